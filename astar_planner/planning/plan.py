@@ -1,0 +1,47 @@
+"""The answer to a request."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """A search's expansions, in order, with costs in the unit of `Plan.cost`."""
+
+    cells: NDArray[np.int32]
+    """(K, 2) row, col."""
+    g: NDArray[np.float64]
+    h: NDArray[np.float64]
+    """The heuristic, before `heuristic_weight`."""
+    from_goal: bool
+    """The search ran from the goal to the start, so g is the cost to the goal."""
+
+
+@dataclass(eq=False, slots=True)
+class Plan:
+    """A path, and what is known about it."""
+
+    poses: NDArray[np.float64]
+    """(N, 3) x, y, yaw: what the robot drives."""
+    cells: NDArray[np.int32]
+    """(M, 2) row, col: the grid route."""
+    cost: float
+    """Cost of the grid route: metres times cell weight."""
+    length: float
+    """Metres along `poses`."""
+    expanded: int
+    bound: float
+    """Proved limit on the ratio of `cost` to the optimum."""
+    goal_offset: float = 0.0
+    """Metres by which a blocked goal was moved; the largest, for several goals."""
+    escaped: bool = False
+    """The path begins by leaving a blocked start."""
+    crosses_unknown: bool = False
+    order: tuple[int, ...] = (0,)
+    """Indices of the goals, as visited."""
+    trace: Trace | None = None
+    """Present after `record=True`."""
