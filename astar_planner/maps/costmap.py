@@ -1,0 +1,103 @@
+"""The immutable grid of costs that every plan is made on."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from astar_planner.maps.costs import Grid, checked_grid
+from astar_planner.maps.geometry import Geometry
+from astar_planner.maps.inflation import Inflation, merged
+from astar_planner.maps.keepout import zones_on
+from astar_planner.maps.windows import patch_window
+from astar_planner.options import InflationOptions, OccupancyOptions
+
+
+class Costmap(Geometry):
+    """Nav2's costs in a uint8 array indexed [row, col], with row 0 at the lowest y."""
+
+    def __init__(
+        self,
+        costs: ArrayLike,
+        resolution: float = 0.05,
+        origin: Sequence[float] = (0.0, 0.0, 0.0),
+    ) -> None:
+        self._adopt(checked_grid(costs).copy(), resolution, origin)
+
+    @classmethod
+    def load(
+        cls,
+        path: str | os.PathLike[str],
+        occupied_threshold: int = OccupancyOptions.occupied_threshold,
+    ) -> Costmap:
+        """Read a map_server YAML file or a Moving AI .map file, uninflated, or raise MapError."""
+        # Pillow and PyYAML cost start-up time and memory that a node fed by topics never needs.
+        from astar_planner.maps.files import read_map
+
+        return cls._owning(*read_map(path, occupied_threshold))
+
+    @property
+    def costs(self) -> Grid:
+        """The cells, C-contiguous and read-only."""
+        return self._costs
+
+    @property
+    def without_keepout(self) -> Costmap | None:
+        """The costmap beneath the keepout zones, or None if there are none."""
+        return self._keepout[0] if self._keepout else None
+
+    def inflated(self, **options: float) -> Costmap:
+        """Grow the lethal cells by `robot_radius`, `inflation_radius` and `cost_scaling_factor`."""
+        inflation = Inflation(InflationOptions.of(**options), self.resolution)
+        if self._keepout:
+            beneath, zones = self._keepout
+            return beneath.inflated(**options)._under(inflation.of(zones))
+        return self._holding(inflation.of(self._costs))
+
+    def patched(self, row: int, col: int, costs: ArrayLike) -> Costmap:
+        """Replace the rectangle of cells whose lowest corner is (row, col). Keepout zones stay."""
+        if self._keepout:
+            beneath, zones = self._keepout
+            return beneath.patched(row, col, costs)._under(zones)
+        patch = checked_grid(costs)
+        window = patch_window(row, col, patch, self.shape)
+        cells = self._costs.copy()
+        cells[window] = patch
+        return self._holding(cells)
+
+    def with_keepout(self, mask: Costmap, **options: float) -> Costmap:
+        """Add a mask of any geometry, its lethal cells inflated like walls with these options."""
+        inflation = Inflation(InflationOptions.of(**options), self.resolution)
+        zones = inflation.of(zones_on(self, mask, mask.costs))
+        if self._keepout:
+            beneath, earlier_zones = self._keepout
+            return beneath._under(np.maximum(zones, earlier_zones))
+        return self._under(zones)
+
+    def __repr__(self) -> str:
+        rows, cols = self.shape
+        return f"<Costmap of {cols} x {rows} cells of {self.resolution:g} m at {self.origin}>"
+
+    def _adopt(self, costs: Grid, resolution: float, origin: Sequence[float]) -> None:
+        super().__init__(costs.shape, resolution, origin)
+        costs.flags.writeable = False
+        self._costs = costs
+        self._keepout: tuple[Costmap, Grid] | None = None
+
+    @classmethod
+    def _owning(cls, costs: Grid, resolution: float, origin: Sequence[float]) -> Costmap:
+        """Wrap an array that nobody else will write to, without copying it."""
+        costmap = cls.__new__(cls)
+        costmap._adopt(np.ascontiguousarray(costs), resolution, origin)
+        return costmap
+
+    def _holding(self, costs: Grid) -> Costmap:
+        return self._owning(costs, self.resolution, self.origin)
+
+    def _under(self, zones: Grid) -> Costmap:
+        costmap = self._holding(merged(self._costs, zones))
+        costmap._keepout = self, zones
+        return costmap
