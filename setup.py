@@ -41,7 +41,8 @@ class CythonBuild(build_ext):
         (translated,) = cythonize(
             extension, build_dir=self.build_temp, compiler_directives=DIRECTIVES
         )
-        super().build_extension(translated)
+        extension.sources = translated.sources
+        super().build_extension(extension)
 
 
 def compiled_modules():
