@@ -13,6 +13,7 @@ from astar_planner.maps.costs import (
     costs_from_scaled,
     occupancy_from_costs,
 )
+from astar_planner.maps.files import image_path
 from astar_planner.maps.layered import LayeredMap
 from astar_planner.maps.windows import changed_window
 
@@ -29,5 +30,6 @@ __all__ = [
     "check_size",
     "costs_from_occupancy",
     "costs_from_scaled",
+    "image_path",
     "occupancy_from_costs",
 ]

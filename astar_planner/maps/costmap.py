@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from astar_planner.maps.costs import Grid, checked_grid
+from astar_planner.maps.files import map_file, read_map
 from astar_planner.maps.geometry import Geometry
-from astar_planner.maps.inflation import Inflation, merged
+from astar_planner.maps.inflation import Inflation
 from astar_planner.maps.keepout import zones_on
+from astar_planner.maps.kernels import merged
 from astar_planner.maps.windows import patch_window
 from astar_planner.options import InflationOptions, OccupancyOptions
 
@@ -34,10 +36,8 @@ class Costmap(Geometry):
         occupied_threshold: int = OccupancyOptions.occupied_threshold,
     ) -> Costmap:
         """Read a map_server YAML file or a Moving AI .map file, uninflated, or raise MapError."""
-        # Pillow and PyYAML cost start-up time and memory that a node fed by topics never needs.
-        from astar_planner.maps.files import read_map
-
-        return cls._owning(*read_map(path, occupied_threshold))
+        with map_file(path) as file:
+            return cls._owning(*read_map(file, occupied_threshold))
 
     @property
     def costs(self) -> Grid:
@@ -51,7 +51,7 @@ class Costmap(Geometry):
 
     def inflated(self, **options: float) -> Costmap:
         """Grow the lethal cells by `robot_radius`, `inflation_radius` and `cost_scaling_factor`."""
-        inflation = Inflation(InflationOptions.of(**options), self.resolution)
+        inflation = Inflation(InflationOptions.of(**options), self)
         if self._keepout:
             beneath, zones = self._keepout
             return beneath.inflated(**options)._under(inflation.of(zones))
@@ -70,7 +70,7 @@ class Costmap(Geometry):
 
     def with_keepout(self, mask: Costmap, **options: float) -> Costmap:
         """Add a mask of any geometry, its lethal cells inflated like walls with these options."""
-        inflation = Inflation(InflationOptions.of(**options), self.resolution)
+        inflation = Inflation(InflationOptions.of(**options), self)
         zones = inflation.of(zones_on(self, mask, mask.costs))
         if self._keepout:
             beneath, earlier_zones = self._keepout

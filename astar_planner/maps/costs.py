@@ -35,7 +35,7 @@ def checked_grid(costs: ArrayLike) -> Grid:
         raise MapError(f"costs must be a 2-D array, not one of shape {grid.shape}")
     check_size(*grid.shape)
     if grid.dtype == np.uint8:
-        return grid
+        return grid.view(np.uint8)
     # Booleans are refused: True would become a cost of 1, where the caller meant a wall.
     if grid.dtype.kind not in "iuf":
         raise MapError(f"costs must be whole numbers from 0 to 255, not {grid.dtype} values")

@@ -2,42 +2,104 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
-
+import numpy as np
 from numpy.typing import ArrayLike
 
 from astar_planner.errors import MapError
 from astar_planner.maps.costmap import Costmap
+from astar_planner.maps.costs import Grid, checked_grid
+from astar_planner.maps.geometry import Geometry
+from astar_planner.maps.inflation import Inflation
+from astar_planner.maps.keepout import zones_on
+from astar_planner.maps.windows import Window, changed_window, patch_window
 from astar_planner.options import InflationOptions
 
 
 class LayeredMap:
-    def __init__(self, inflation: InflationOptions, inflate: bool) -> None:
-        self.costmap: Costmap | None = None
-        self._map: Costmap | None = None
-        self._mask: Costmap | None = None
-        self.configure(inflation, inflate)
+    """Keeps `costmap` up to date, re-inflating only what changed. Use it from one thread.
 
-    def configure(self, inflation: InflationOptions, inflate: bool) -> None:
-        self._options, self._inflate = asdict(inflation), inflate
-        self._rebuild()
+    `costmap` is None before the first map, and stays the same object until something changes.
+    With `inflate` false the map is taken as it comes, and only keepout zones are inflated.
+    A call that raises MapError changes nothing.
+    """
+
+    def __init__(self, inflation: InflationOptions, inflate: bool) -> None:
+        self._options, self._inflate = inflation, inflate
+        self._mask: Costmap | None = None
+        self._layers: _Layers | None = None
+
+    @property
+    def costmap(self) -> Costmap | None:
+        return self._layers.costmap if self._layers else None
 
     def set_map(self, costmap: Costmap) -> None:
-        self._map = costmap
-        self._rebuild()
+        """Replace the map, and with it all earlier patches."""
+        if self._layers and self._layers.costmap.same_geometry(costmap):
+            self._layers.replace(costmap.costs)
+        else:
+            self._layers = _Layers(costmap, costmap.costs, self._options, self._inflate, self._mask)
 
     def patch(self, row: int, col: int, costs: ArrayLike) -> None:
-        if self._map is None:
+        """Replace the rectangle of the map's cells whose lowest corner is (row, col)."""
+        if self._layers is None:
             raise MapError("a patch needs a map, and there is none yet")
-        self.set_map(self._map.patched(row, col, costs))
+        self._layers.patch(row, col, checked_grid(costs))
 
     def set_keepout(self, mask: Costmap | None) -> None:
-        self._mask = mask
-        self._rebuild()
+        """Replace the keepout mask, which outlives the map."""
+        self._rebuild(self._options, self._inflate, mask)
 
-    def _rebuild(self) -> None:
-        if self._map is None:
+    def configure(self, inflation: InflationOptions, inflate: bool) -> None:
+        """Inflate the current map afresh if the settings differ."""
+        self._rebuild(inflation, inflate, self._mask)
+
+    def _rebuild(self, options: InflationOptions, inflate: bool, mask: Costmap | None) -> None:
+        if (options, inflate, mask) == (self._options, self._inflate, self._mask):
             return
-        self.costmap = self._map.inflated(**self._options) if self._inflate else self._map
-        if self._mask is not None:
-            self.costmap = self.costmap.with_keepout(self._mask, **self._options)
+        if self._layers:
+            self._layers = _Layers(self._layers.costmap, self._layers.cells, options, inflate, mask)
+        self._options, self._inflate, self._mask = options, inflate, mask
+
+
+class _Layers:
+    """The grids for one geometry, one mask and one set of options."""
+
+    def __init__(
+        self,
+        geometry: Geometry,
+        cells: Grid,
+        options: InflationOptions,
+        inflate: bool,
+        mask: Costmap | None,
+    ) -> None:
+        inflation = Inflation(options, geometry)
+        self.cells = cells
+        self._inflation = inflation if inflate else None
+        self._zones = inflation.of(zones_on(geometry, mask, mask.costs)) if mask else None
+        self._publish(geometry, inflation.of(cells) if inflate else cells)
+
+    def replace(self, cells: Grid) -> None:
+        changed = changed_window(self.cells, cells)
+        if changed:
+            self.cells = cells
+            self._refresh(changed)
+
+    def patch(self, row: int, col: int, patch: Grid) -> None:
+        window = patch_window(row, col, patch, self.cells.shape)
+        if np.array_equal(self.cells[window], patch):
+            return
+        if not self.cells.flags.writeable:  # A Costmap shares them.
+            self.cells = self.cells.copy()
+        self.cells[window] = patch
+        self._refresh(window)
+
+    def _refresh(self, changed: Window) -> None:
+        costs = self.cells
+        if self._inflation:
+            beneath = self.costmap.without_keepout or self.costmap
+            costs = self._inflation.refreshed(beneath.costs, costs, changed)
+        self._publish(self.costmap, costs)
+
+    def _publish(self, geometry: Geometry, costs: Grid) -> None:
+        beneath = Costmap._owning(costs, geometry.resolution, geometry.origin)
+        self.costmap: Costmap = beneath if self._zones is None else beneath._under(self._zones)

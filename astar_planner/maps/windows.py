@@ -8,14 +8,9 @@ import numpy as np
 
 from astar_planner.errors import MapError
 from astar_planner.maps.costs import Grid
+from astar_planner.maps.kernels import changed_box
 
 Window = tuple[slice, slice]
-
-_STRIP_CELLS = 1 << 18  # Keeps the comparison's temporary in the cache.
-
-
-def whole(shape: tuple[int, ...]) -> Window:
-    return slice(0, shape[0]), slice(0, shape[1])
 
 
 def grown(window: Window, margin: int, shape: tuple[int, ...]) -> Window:
@@ -25,11 +20,6 @@ def grown(window: Window, margin: int, shape: tuple[int, ...]) -> Window:
         slice(max(rows.start - margin, 0), min(rows.stop + margin, shape[0])),
         slice(max(cols.start - margin, 0), min(cols.stop + margin, shape[1])),
     )
-
-
-def shifted(window: Window, row: int, col: int) -> Window:
-    rows, cols = window
-    return slice(rows.start + row, rows.stop + row), slice(cols.start + col, cols.stop + col)
 
 
 def patch_window(row: int, col: int, patch: Grid, shape: tuple[int, ...]) -> Window:
@@ -45,24 +35,14 @@ def patch_window(row: int, col: int, patch: Grid, shape: tuple[int, ...]) -> Win
             f"a patch of {width} x {height} cells at column {col}, row {row} "
             f"does not fit the map of {shape[1]} x {shape[0]}"
         )
-    return shifted(whole(patch.shape), int(row), int(col))
+    return slice(int(row), int(row) + height), slice(int(col), int(col) + width)
 
 
 def changed_window(old: Grid, new: Grid) -> Window | None:
     """The bounding box of the cells in which two grids of one shape differ."""
+    if old.shape != new.shape:
+        raise MapError(f"grids of shapes {old.shape} and {new.shape} cannot be compared")
     if old is new:
         return None
-    height, width = old.shape
-    changed_rows = np.zeros(height, bool)
-    changed_cols = np.zeros(width, bool)
-    step = max(_STRIP_CELLS // width, 1)
-    for top in range(0, height, step):
-        strip = slice(top, top + step)
-        differs = old[strip] != new[strip]
-        if differs.any():
-            changed_rows[strip] = differs.any(axis=1)
-            changed_cols |= differs.any(axis=0)
-    rows, cols = np.flatnonzero(changed_rows), np.flatnonzero(changed_cols)
-    if rows.size == 0:
-        return None
-    return slice(int(rows[0]), int(rows[-1]) + 1), slice(int(cols[0]), int(cols[-1]) + 1)
+    top, bottom, left, right = changed_box(np.ascontiguousarray(old), np.ascontiguousarray(new))
+    return (slice(top, bottom), slice(left, right)) if bottom else None
