@@ -35,7 +35,7 @@ def checked_grid(costs: ArrayLike) -> Grid:
         raise MapError(f"costs must be a 2-D array, not one of shape {grid.shape}")
     check_size(*grid.shape)
     if grid.dtype == np.uint8:
-        return grid.view(np.uint8)
+        return grid
     # Booleans are refused: True would become a cost of 1, where the caller meant a wall.
     if grid.dtype.kind not in "iuf":
         raise MapError(f"costs must be whole numbers from 0 to 255, not {grid.dtype} values")
@@ -53,7 +53,7 @@ def looked_up(table: NDArray, values: ArrayLike) -> Grid:
     if array.size == 0:
         return np.empty(array.shape, np.uint8)
     as_bytes = array.view(np.uint8) if array.itemsize == 1 else array.astype(np.uint8)
-    return np.asarray(cv2.LUT(as_bytes, table.astype(np.uint8))).reshape(array.shape)
+    return np.asarray(cv2.LUT(as_bytes, table.astype(np.uint8)), np.uint8).reshape(array.shape)
 
 
 def costs_from_occupancy(

@@ -39,9 +39,8 @@ def png(samples, depth, colour_type, size=None, **chunks):
     size = size or (len(samples) // {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}[colour_type], 1)
     header = struct.pack(">IIBBBBB", *size, depth, colour_type, 0, 0, 0)
     data = b"\x89PNG\r\n\x1a\n"
-    for name, body in dict(
-        IHDR=header, **chunks, IDAT=zlib.compress(b"\0" + row), IEND=b""
-    ).items():
+    chunks = dict(IHDR=header, **chunks, IDAT=zlib.compress(b"\0" + row), IEND=b"")
+    for name, body in chunks.items():
         chunk = name.encode() + body
         data += struct.pack(">I", len(body)) + chunk + struct.pack(">I", zlib.crc32(chunk))
     return data
