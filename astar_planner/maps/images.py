@@ -91,11 +91,13 @@ def _decoded(image: Image.Image) -> tuple[Grid, Mask | None]:
 def _grey_and_transparent(image: Image.Image) -> tuple[Grid, Mask]:
     if image.mode == "F":
         raise MapError("its pixels must be whole numbers, not floating point")
-    if image.mode.startswith("I"):  # 16-bit grey, which Pillow's `convert` would clip to white.
+    # Pillow's `convert` would clip 16-bit grey to white, and its older versions drop transparency.
+    if image.mode == "L" or image.mode.startswith("I"):
         levels = np.asarray(image).astype(np.uint16)
-        return _as_bytes(levels, 65535), levels == image.info.get("transparency", -1)
-    is_grey = Image.getmodebase(image.mode) == "L"
-    pixels = np.asarray(image.convert("LA" if is_grey else "RGBA"))
+        white = 255 if image.mode == "L" else 65535
+        return _as_bytes(levels, white), levels == image.info.get("transparency", -1)
+    is_grey = image.mode == "LA"
+    pixels = np.asarray(image if is_grey else image.convert("RGBA"))
     return pixels[..., 0] if is_grey else _luma(pixels), pixels[..., -1] < 255
 
 
