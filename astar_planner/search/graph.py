@@ -105,7 +105,7 @@ def astar(
             cheapest[successor] = f = g
             if heuristic is not None:
                 h = heuristic(successor)
-                if h != h:
+                if math.isnan(h):
                     raise ValueError(f"the heuristic of {successor!r} is NaN")
                 # Raised to zero, a negative guess at a goal cannot end the search early.
                 f = h if greedy else g + weight * h if h > 0 else g

@@ -1,0 +1,103 @@
+"""One query, answered by each kind of search."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from astar_planner.errors import OptionError
+from astar_planner.explain.branching import branching_factor
+from astar_planner.explain.progress import Progress, quietly
+from astar_planner.maps import Costmap
+from astar_planner.options import OptionGroup, PlannerOptions, option
+from astar_planner.planning import Plan, Planner
+
+SEARCHES = (
+    "dijkstra",
+    "euclidean",
+    "octile",
+    "manhattan",
+    "landmarks",
+    "weighted",
+    "greedy",
+    "default",
+)
+CHOSEN_BY_SEARCH = ("heuristic", "heuristic_weight", "jump", "smooth")
+"""The Planner's options that a comparison sets itself."""
+
+
+@dataclass(frozen=True)
+class CompareOptions(OptionGroup):
+    """What a comparison adds to the Planner's options."""
+
+    weight: float = option(2.0, "Factor on the heuristic of weighted A*", range=(1, 1000))
+
+
+@dataclass(frozen=True)
+class Run:
+    """One search's answer."""
+
+    name: str
+    title: str
+    options: PlannerOptions
+    plan: Plan
+    seconds: float
+
+    @property
+    def branching(self) -> float | None:
+        """The effective branching factor b*."""
+        return branching_factor(self.plan.expanded, len(self.plan.cells) - 1)
+
+
+def run_searches(
+    costmap: Costmap,
+    start: Sequence[float],
+    goal: Sequence[float],
+    searches: Sequence[str] = SEARCHES,
+    *,
+    weight: float = CompareOptions.weight,
+    record: bool = False,
+    progress: Progress = quietly,
+    **options: Any,
+) -> Iterator[Run]:
+    """Run `searches` in turn, with the Planner's `options`.
+
+    All expand cell by cell, as in a textbook, except `default`: the prepared planner as it ships.
+    """
+    weight = CompareOptions(weight).weight
+    distance = "manhattan" if PlannerOptions.of(**options).connectivity == 4 else "octile"
+    kinds: dict[str, tuple[str, str, float]] = {
+        "dijkstra": ("Dijkstra", "zero", 1),
+        "euclidean": ("A* Euclidean", "euclidean", 1),
+        "octile": ("A* octile", "octile", 1),
+        "manhattan": ("A* Manhattan", "manhattan", 1),
+        "landmarks": ("A* landmarks", "auto", 1),
+        "weighted": (f"Weighted A* x{weight:g}", distance, weight),
+        "greedy": ("Greedy", distance, math.inf),
+        "default": ("Default planner", "auto", 1),
+    }
+    if unknown := [name for name in searches if name not in kinds]:
+        raise OptionError(f"a search must be one of {', '.join(SEARCHES)}, not {unknown[0]!r}")
+    for name in dict.fromkeys(searches):
+        title, heuristic, factor = kinds[name]
+        values = heuristic, factor, name == "default", False
+        chosen = dict(zip(CHOSEN_BY_SEARCH, values, strict=True))
+        planner = Planner(costmap, **{**options, **chosen})
+        if heuristic == "auto":
+            progress("building landmarks")
+            planner.prepare()
+        progress(f"searching: {title}")
+        began = time.perf_counter()
+        plan = planner.plan(start, goal, record=record)
+        yield Run(name, title, planner.options, plan, time.perf_counter() - began)
+
+
+def excesses(runs: Sequence[Run]) -> list[float | None]:
+    """Each cost's excess over the optimum, as a share of it; None if no run was optimal."""
+    optimal = [run.plan.cost for run in runs if run.plan.bound == 1]
+    if not optimal:
+        return [None] * len(runs)
+    return [max(run.plan.cost / optimal[0] - 1, 0) if optimal[0] else 0 for run in runs]
