@@ -1,0 +1,5 @@
+"""The `astar-planner` command: arguments in, one call, text out."""
+
+from astar_planner.cli.commands import main
+
+__all__ = ["main"]
