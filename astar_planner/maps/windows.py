@@ -46,3 +46,12 @@ def changed_window(old: Grid, new: Grid) -> Window | None:
         return None
     top, bottom, left, right = changed_box(np.ascontiguousarray(old), np.ascontiguousarray(new))
     return (slice(top, bottom), slice(left, right)) if bottom else None
+
+
+def whole(shape: tuple[int, ...]) -> Window:
+    return slice(0, shape[0]), slice(0, shape[1])
+
+
+def shifted(window: Window, row: int, col: int) -> Window:
+    rows, cols = window
+    return slice(rows.start + row, rows.stop + row), slice(cols.start + col, cols.stop + col)

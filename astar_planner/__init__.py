@@ -1,0 +1,36 @@
+"""A fast, optimal global planner for occupancy grids and Nav2 costmaps."""
+
+from astar_planner.errors import (
+    GoalOccupied,
+    GoalOutsideMap,
+    InvalidRequest,
+    MapError,
+    NoValidPath,
+    NoViapointsGiven,
+    OptionError,
+    PlannerCancelled,
+    PlannerTimedOut,
+    PlanningError,
+    StartOccupied,
+    StartOutsideMap,
+)
+from astar_planner.maps import Costmap
+from astar_planner.planning import Plan, Planner
+
+__all__ = [
+    "Costmap",
+    "GoalOccupied",
+    "GoalOutsideMap",
+    "InvalidRequest",
+    "MapError",
+    "NoValidPath",
+    "NoViapointsGiven",
+    "OptionError",
+    "Plan",
+    "Planner",
+    "PlannerCancelled",
+    "PlannerTimedOut",
+    "PlanningError",
+    "StartOccupied",
+    "StartOutsideMap",
+]

@@ -1,0 +1,96 @@
+"""Puts plans together: from a route and its ends, or from several legs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.maps import INSCRIBED, LETHAL, MAX_PASSABLE, UNKNOWN
+from astar_planner.planning.ends import Ends
+from astar_planner.planning.escape import Stretch
+from astar_planner.planning.plan import Plan
+from astar_planner.planning.poses import drive
+from astar_planner.planning.router import Route
+from astar_planner.planning.snapshot import Snapshot
+
+_LONGEST_STEP = 1.5  # Cells.
+
+
+def assemble(snapshot: Snapshot, ends: Ends, route: Route) -> Plan:
+    costmap, options = snapshot.costmap, snapshot.options
+    start, goal, resolution = ends.start, ends.goal, costmap.resolution
+    begin = _centre(ends.first) if ends.escape else start.on_grid
+    poses, length = drive(
+        ends.terrain, route.cells, begin, goal.on_grid, options.smooth, resolution, costmap.origin
+    )
+    plan = Plan(poses, route.cells, route.cost * resolution, length, route.expanded, route.bound)
+    if ends.escape:
+        _prepend_escape(snapshot, ends, plan)
+    if plan.length == 0:
+        plan.poses = plan.poses[:1]
+        plan.poses[0, 2] = goal.yaw if goal.yaw is not None else start.yaw or 0.0
+    poses = plan.poses
+    poses[0, 0], poses[0, 1], poses[-1, 0], poses[-1, 1] = start.x, start.y, goal.x, goal.y
+    if goal.yaw is not None and not options.use_final_approach_orientation:
+        poses[-1, 2] = goal.yaw
+    if ends.terrain.weights[UNKNOWN] < math.inf:
+        plan.crosses_unknown = bool((costmap.costs[tuple(plan.cells.T)] == UNKNOWN).any())
+    plan.goal_offset, plan.trace = ends.goal_offset, route.trace
+    return plan
+
+
+def join(legs: Sequence[Plan], order: Sequence[int], order_bound: float = 1.0) -> Plan:
+    """One plan from legs that each begin where the last one ends."""
+    return Plan(
+        poses=np.concatenate([legs[0].poses, *(leg.poses[1:] for leg in legs[1:])]),
+        cells=np.concatenate([legs[0].cells, *(leg.cells[1:] for leg in legs[1:])]),
+        cost=sum(leg.cost for leg in legs),
+        length=sum(leg.length for leg in legs),
+        expanded=sum(leg.expanded for leg in legs),
+        bound=order_bound * max(leg.bound for leg in legs),
+        goal_offset=max(leg.goal_offset for leg in legs),
+        escaped=legs[0].escaped,
+        crosses_unknown=any(leg.crosses_unknown for leg in legs),
+        order=tuple(order),
+    )
+
+
+def _prepend_escape(snapshot: Snapshot, ends: Ends, plan: Plan) -> None:
+    costmap = snapshot.costmap
+    weights = ends.terrain.weights.copy()
+    weights[[INSCRIBED, LETHAL]] = weights[MAX_PASSABLE]
+    if plan.length == 0:
+        plan.poses = plan.poses[:0]
+    for stretch in reversed(ends.escape):
+        begin = ends.start.on_grid if stretch is ends.escape[0] else _centre(stretch.cells[0])
+        poses, length = _drive_stretch(snapshot, stretch, begin)
+        if length:
+            plan.poses = np.concatenate([poses[:-1] if len(plan.poses) else poses, plan.poses])
+        plan.cells = np.concatenate([stretch.cells[:-1], plan.cells])
+        plan.length += length
+        along = weights[costmap.costs[tuple(stretch.cells.T)]]
+        steps = np.hypot(*np.diff(stretch.cells, axis=0).T)
+        plan.cost += float(steps @ (along[1:] + along[:-1])) / 2 * costmap.resolution
+    plan.escaped = True
+
+
+def _drive_stretch(
+    snapshot: Snapshot, stretch: Stretch, begin: tuple[float, float]
+) -> tuple[NDArray[np.float64], float]:
+    costmap = snapshot.costmap
+    smooth = snapshot.options.smooth and stretch.terrain is not None
+    end = _centre(stretch.cells[-1])
+    poses, length = drive(
+        stretch.terrain, stretch.cells, begin, end, smooth, costmap.resolution, costmap.origin
+    )
+    # From the far side of its cell, the start is more than a step from the next cell's centre.
+    if math.dist(poses[0, :2], poses[1, :2]) > _LONGEST_STEP * costmap.resolution:
+        poses = np.insert(poses, 1, [*poses[:2, :2].mean(axis=0), poses[0, 2]], axis=0)
+    return poses, length
+
+
+def _centre(cell: Sequence[int]) -> tuple[float, float]:
+    return cell[1] + 0.5, cell[0] + 0.5

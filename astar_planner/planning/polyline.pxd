@@ -1,0 +1,15 @@
+from astar_planner.search.terrain cimport Terrain
+
+cdef struct Vertex:
+    double x
+    double y
+    # Of the edge that arrives here:
+    double length
+    double cost
+    double peak
+
+cdef Vertex edge(
+    Terrain terrain, Vertex* start, double x, double y, double limit, double ceiling
+) noexcept nogil
+cdef Vertex part_of(Terrain terrain, Vertex* start, Vertex* end, double share) noexcept nogil
+cdef bint nudge(Terrain terrain, Vertex* point) noexcept nogil

@@ -1,0 +1,50 @@
+"""Whether a path can still be driven."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from astar_planner.maps import INSCRIBED, LETHAL, UNKNOWN
+from astar_planner.planning.escape import escapes
+from astar_planner.planning.snapshot import Snapshot
+
+_ESCAPE_SLACK = 2  # Cells by which a sampled escape may outrun the grid's.
+
+
+def blocked_poses(
+    snapshot: Snapshot, points: ArrayLike, max_cost: int, unknown_blocks: bool
+) -> list[int]:
+    costmap = snapshot.costmap
+    points = np.asarray(points, float)
+    if not points.size:
+        return []
+    with np.errstate(invalid="ignore"):
+        place = np.column_stack(costmap.to_grid(points[:, 0], points[:, 1])[::-1])
+    on_map = ((place >= 0) & (place < costmap.shape)).all(axis=1)
+    cells = np.where(on_map[:, None], place, 0).astype(int)
+    costs = costmap.costs[tuple(cells.T)]
+    blocked = ~on_map | np.where(
+        costs == UNKNOWN, unknown_blocks, costs >= min(max_cost, INSCRIBED)
+    )
+    leading = int(np.argmin(on_map & ((costs == INSCRIBED) | (costs == LETHAL))))
+    if leading and _is_escape(snapshot, place[:leading]):
+        blocked[:leading] = False
+    return [int(index) for index in np.flatnonzero(blocked)]
+
+
+def _is_escape(snapshot: Snapshot, places: NDArray[np.float64]) -> bool:
+    """Whether these blocked (row, col) positions lead out as directly as the planner would."""
+    costmap = snapshot.costmap
+    cells = places.astype(int)
+    if ((costmap.without_keepout or costmap).costs[tuple(cells.T)] == LETHAL).any():
+        return False
+    return any(
+        _length(places) <= sum(_length(stretch.cells) for stretch in escape) + _ESCAPE_SLACK
+        for terrain in snapshot.terrains()
+        for escape in escapes(snapshot, terrain, tuple(cells[0].tolist()))
+    )
+
+
+def _length(points: NDArray[np.generic]) -> float:
+    return float(np.hypot(*np.diff(points, axis=0).T).sum())

@@ -1,0 +1,156 @@
+# cython: annotation_typing=True
+"""The open list: a ring of last-in-first-out buckets on f, backed by a binary heap.
+
+The ring makes push and pop constant-time while f never falls. The heap takes keys beyond the
+ring, and every key of a search whose f can fall.
+"""
+
+import cython
+from cython.cimports.astar_planner.search.bits import trailing_zeros
+from cython.cimports.libc.stdlib import free, realloc
+from cython.cimports.libc.string import memset
+
+NEVER = cython.declare(cython.longlong, 1 << 62)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def precedes(a: cython.pointer(Entry), b: cython.pointer(Entry)) -> cython.bint:
+    # A smaller state is a larger g, so ties favour depth.
+    return a.key < b.key or (a.key == b.key and a.state < b.state)
+
+
+class Frontier:
+    def __dealloc__(self) -> None:
+        free(self.pool)
+        free(self.heap)
+
+    def reset(self, key: cython.longlong, shift: cython.int, monotone: cython.bint) -> cython.void:
+        """Empty the list. Buckets are 2**shift wide, and the first holds `key`."""
+        word: cython.int
+        for word in range(RING // 64):
+            if self.occupied[word]:
+                memset(cython.address(self.heads[word * 64]), 0, 64 * cython.sizeof(cython.int))
+                self.occupied[word] = 0
+        self.pool_size = 1  # Entry 0 ends a list.
+        self.spare = 0
+        self.heap_size = 0
+        self.shift = shift
+        self.cursor = key >> shift
+        self.reach = RING if monotone else 0
+        self.exhausted = False
+
+    def push(
+        self,
+        key: cython.longlong,
+        state: cython.longlong,
+        x: cython.int,
+        y: cython.int,
+        aim: cython.int,
+    ) -> cython.void:
+        entry: Entry = Entry(key, state, x, y, aim, 0)
+        ahead: cython.longlong = max((key >> self.shift) - self.cursor, 0)
+        if ahead < self.reach:
+            self._link(self.cursor + ahead, entry)
+        else:
+            self._heap_push(entry)
+
+    def pop(self, limit: cython.longlong) -> cython.pointer(Entry):
+        """Take an entry with a key below `limit`, valid until the next push; or return NULL."""
+        if not self.reach:
+            return self._heap_pop() if self.heap_size and self.heap[0].key < limit else cython.NULL
+        while True:
+            slot: cython.int = self.cursor & (RING - 1)
+            index: cython.int = self.heads[slot]
+            if not index:
+                if not self._advance(limit):
+                    return cython.NULL
+                continue
+            entry: cython.pointer(Entry) = self.pool + index
+            self.heads[slot] = entry.next
+            entry.next = self.spare
+            self.spare = index
+            if entry.key < limit:
+                return entry
+            # A later search may resume with a higher limit.
+            self._heap_push(entry[0])
+
+    def _link(self, bucket: cython.longlong, entry: Entry) -> cython.void:
+        index: cython.int = self.spare
+        if index:
+            self.spare = self.pool[index].next
+        else:
+            if self.pool_size >= self.pool_capacity and not self._grow(
+                cython.address(self.pool), cython.address(self.pool_capacity)
+            ):
+                return
+            index = self.pool_size
+            self.pool_size += 1
+        slot: cython.int = bucket & (RING - 1)
+        entry.next = self.heads[slot]
+        self.pool[index] = entry
+        self.heads[slot] = index
+        self.occupied[slot >> 6] |= cython.cast(cython.ulonglong, 1) << (slot & 63)
+
+    def _advance(self, limit: cython.longlong) -> cython.bint:
+        """Leave the empty current bucket for the next that may hold a key below `limit`."""
+        slot: cython.int = self.cursor & (RING - 1)
+        self.occupied[slot >> 6] &= ~(cython.cast(cython.ulonglong, 1) << (slot & 63))
+        ahead: cython.int = 0
+        bits: cython.ulonglong = self.occupied[slot >> 6] >> (slot & 63)
+        while not bits and ahead < RING:
+            ahead += 64 - ((slot + ahead) & 63)
+            bits = self.occupied[((slot + ahead) & (RING - 1)) >> 6]
+        bucket: cython.longlong = self.cursor + ahead + trailing_zeros(bits) if bits else NEVER
+        if self.heap_size and self.heap[0].key < limit:
+            bucket = max(min(bucket, self.heap[0].key >> self.shift), self.cursor)
+        elif bucket > (limit - 1) >> self.shift:
+            return False
+        self.cursor = bucket
+        limit = min(limit, (bucket + 1) << self.shift)
+        while self.heap_size and self.heap[0].key < limit:
+            self._link(bucket, self._heap_pop()[0])
+        return True
+
+    def _heap_push(self, entry: Entry) -> cython.void:
+        if self.heap_size >= self.heap_capacity and not self._grow(
+            cython.address(self.heap), cython.address(self.heap_capacity)
+        ):
+            return
+        hole: cython.int = self.heap_size
+        self.heap_size += 1
+        while hole and precedes(cython.address(entry), self.heap + ((hole - 1) >> 1)):
+            self.heap[hole] = self.heap[(hole - 1) >> 1]
+            hole = (hole - 1) >> 1
+        self.heap[hole] = entry
+
+    def _heap_pop(self) -> cython.pointer(Entry):
+        self.heap_size -= 1
+        size: cython.int = self.heap_size
+        last: Entry = self.heap[size]
+        self.heap[size] = self.heap[0]
+        hole: cython.int = 0
+        child: cython.int = 1
+        while child < size:
+            child += child + 1 < size and precedes(self.heap + child + 1, self.heap + child)
+            if not precedes(self.heap + child, cython.address(last)):
+                break
+            self.heap[hole] = self.heap[child]
+            hole = child
+            child = 2 * hole + 1
+        self.heap[hole] = last
+        return self.heap + size
+
+    def _grow(
+        self, entries: cython.pointer(cython.pointer(Entry)), capacity: cython.p_int
+    ) -> cython.bint:
+        wanted: cython.int = max(2 * capacity[0], 1024)
+        grown: cython.p_void = realloc(entries[0], wanted * cython.sizeof(Entry))
+        if not grown:
+            self.exhausted = True
+            return False
+        entries[0] = cython.cast(cython.pointer(Entry), grown)
+        capacity[0] = wanted
+        return True

@@ -1,0 +1,1 @@
+"""Speed and path quality, measured beside other planners."""
