@@ -85,6 +85,8 @@ def _text(audit: Audit, kind: str, describe: Callable[[Any], str]) -> str:
                 f"  from {describe(drop.state)} to {describe(drop.successor)} it falls from "
                 f"{drop.guess:.7g} to {drop.next_guess:.7g}, but the step costs {drop.step:.7g}",
             ]
+            if verdict.admissible:
+                lines.append("  paths stay optimal, since the search reopens what it must")
     for name in audit.verdicts:
         if weaker := [b for a, b in audit.dominates if a == name]:
             lines.append(f"{name} dominates {', '.join(weaker)}")

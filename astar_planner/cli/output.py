@@ -16,8 +16,7 @@ from astar_planner.explain.progress import Progress
 class StatusLine:
     """Shows the latest stage on standard error once the work has taken a second.
 
-    A terminal gets one line that is rewritten and finally erased, and a log a line every second
-    in which the stage has changed.
+    A terminal gets one line, rewritten and finally erased. A log gets at most a line a second.
     """
 
     def __init__(self, patience: float = 1.0) -> None:
@@ -40,12 +39,12 @@ class StatusLine:
     def _show(self) -> None:
         began, shown, terminal = time.monotonic(), "", sys.stderr.isatty()
         while not self._done.wait(0.1 if shown and terminal else self._patience):
-            stage = self._stage
-            line = f"[{time.monotonic() - began:4.1f} s] {stage}"
+            stage, seconds = self._stage, time.monotonic() - began
+            line = f"[{seconds:4.1f} s] {stage}"
             if terminal:
                 # With wrapping off, a long line cannot leave its start behind.
                 print(f"\r\x1b[?7l{line}\x1b[K\x1b[?7h", end="", file=sys.stderr, flush=True)
-            elif stage != shown:
+            elif stage != shown or int(seconds) % 5 == 0:
                 print(line, file=sys.stderr, flush=True)
             shown = stage
         if shown and terminal:
@@ -63,7 +62,7 @@ def table(rows: Sequence[dict[str, Any]], columns: dict[str, tuple[str, str]]) -
 
 
 def as_json(value: Any) -> str:
-    return json.dumps(value, allow_nan=False)
+    return json.dumps(value, allow_nan=False, default=list)
 
 
 def finite(number: float) -> float | None:

@@ -28,7 +28,7 @@ _COLUMNS = {
 @dataclass(frozen=True)
 class LimitOptions(OptionGroup):
     max_expansions: int = option(
-        2_000_000, "Expansions after which a search gives up", range=(1, 100_000_000)
+        1_000_000, "Expansions after which a search gives up", range=(1, 100_000_000)
     )
 
 

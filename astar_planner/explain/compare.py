@@ -89,6 +89,7 @@ def run_searches(
         if heuristic == "auto":
             progress("building landmarks")
             planner.prepare()
+            title += "" if planner.prepared else " (no tables fit)"
         progress(f"searching: {title}")
         began = time.perf_counter()
         plan = planner.plan(start, goal, record=record)

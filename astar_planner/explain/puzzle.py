@@ -15,8 +15,8 @@ from astar_planner.search.graph import SearchResult, astar
 MAX_SQUARES = 100
 HEURISTICS = ("zero", "misplaced", "manhattan")
 
-Board = tuple[int, ...]
-"""The tiles row by row, with 0 for the blank."""
+Board = bytes
+"""The tiles row by row, with 0 for the blank. Bytes take a quarter of a tuple's memory."""
 
 
 class Puzzle:
@@ -28,11 +28,13 @@ class Puzzle:
     def __init__(self, start: str, goal: str | None = None) -> None:
         self.start, self.width = _parse(start)
         size = len(self.start)
-        self.goal, width = ((*range(1, size), 0), self.width) if goal is None else _parse(goal)
+        in_order = bytes([*range(1, size), 0])
+        self.goal, width = (in_order, self.width) if goal is None else _parse(goal)
         if (len(self.goal), width) != (size, self.width):
             raise InvalidRequest(f"the boards {start!r} and {goal!r} differ in shape")
         squares = range(size)
         self._beside = [[b for b in squares if self._distance(a, b) == 1] for a in squares]
+        self._swaps = [bytes.maketrans(bytes([0, tile]), bytes([tile, 0])) for tile in squares]
         homes = [self.goal.index(tile) for tile in squares]
         # Both heuristics are sums over [square][tile], in which the blank counts for nothing.
         away = [[0, *(self._distance(square, home) for home in homes[1:])] for square in squares]
@@ -52,11 +54,8 @@ class Puzzle:
         return board == self.goal
 
     def successors(self, board: Board) -> Iterator[tuple[Board, int]]:
-        blank = board.index(0)
-        for square in self._beside[blank]:
-            tiles = list(board)
-            tiles[blank], tiles[square] = tiles[square], 0
-            yield tuple(tiles), 1
+        for square in self._beside[board.index(0)]:
+            yield board.translate(self._swaps[board[square]]), 1
 
     @property
     def solvable(self) -> bool:
@@ -99,7 +98,7 @@ def _parse(text: str) -> tuple[Board, int]:
         raise InvalidRequest(f"write a board like 283/164/705, with 0 for the blank, not {text!r}")
     tile = r"\d" if len(re.findall(r"\d", text)) <= 10 else r"\d{1,9}"
     rows = [re.findall(tile, row) for row in text.split("/")]
-    board = tuple(int(number) for row in rows for number in row)
+    board = [int(number) for row in rows for number in row]
     width = len(rows[0]) if len(rows) > 1 else math.isqrt(len(board))
     if len(board) > MAX_SQUARES:
         raise InvalidRequest(f"a board has at most {MAX_SQUARES} squares, not {len(board)}")
@@ -110,4 +109,4 @@ def _parse(text: str) -> tuple[Board, int]:
         )
     if sorted(board) != list(range(len(board))):
         raise InvalidRequest(f"{text!r} must hold each of 0 to {len(board) - 1} once")
-    return board, width
+    return bytes(board), width

@@ -177,6 +177,8 @@ def test_audit(run):
     assert scaled["verdicts"]["octile"]["admissible"] is False
     text = run("audit --puzzle 123/450")
     assert "360 boards" in text
+    doubled = run("audit --puzzle 123/450 --scale 2 --json")["verdicts"]["manhattan"]
+    assert sorted(doubled["overestimate"]["state"]) == list(range(6))
     assert "manhattan dominates zero, misplaced" in text
 
 

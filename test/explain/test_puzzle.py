@@ -56,7 +56,7 @@ def test_solvable_boards_are_those_that_moves_reach(goal):
     for board in reached:
         reached += [other for other, _ in puzzle.successors(board) if other not in reached]
     for board in itertools.permutations(puzzle.goal):
-        assert Puzzle(puzzle.text(board), goal).solvable == (board in reached)
+        assert Puzzle(puzzle.text(board), goal).solvable == (bytes(board) in reached)
 
 
 def test_an_unsolvable_board_is_refused_before_any_search():
