@@ -27,7 +27,7 @@ PINS := numpy==$(shell $(PYTHON) -c 'import numpy; print(numpy.__version__)')
 else
 VENV := $(if $(filter jazzy,$(WHEELS)),.venv,.venv-$(WHEELS))
 ROS_EXTRA := $(if $(filter jazzy,$(WHEELS)),[ros],[ros-$(WHEELS)])
-GENERATORS := 'cmake<4' $(addprefix ros-$(WHEELS)-,$(ANY_GENERATORS) $($(WHEELS)_GENERATORS))
+GENERATORS := 'cmake<4' catkin_pkg $(addprefix ros-$(WHEELS)-,$(ANY_GENERATORS) $($(WHEELS)_GENERATORS))
 endif
 
 RUN := . $(VENV)/bin/activate &&
