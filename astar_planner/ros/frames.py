@@ -1,0 +1,126 @@
+"""Poses in any frame, brought into the map's through TF."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+from geometry_msgs.msg import Pose, Transform
+from numpy.typing import NDArray
+from rclpy.node import Node
+from rclpy.time import Time
+from std_msgs.msg import Header
+
+from astar_planner.errors import InvalidRequest, PlanningError
+from astar_planner.ros.messages import frame_of, nanoseconds, yaw_of
+from astar_planner.ros.parameters import Parameters
+from astar_planner.ros.settings import NodeOptions
+
+try:
+    import tf2_ros
+except ImportError:  # The wheels on PyPI have no TF.
+    tf2_ros = None
+
+
+class TransformError(PlanningError):
+    """A pose cannot be expressed in the map's frame."""
+
+
+class TooOld(TransformError):
+    """The latest transform or pose is older than `max_pose_age`."""
+
+    def __init__(self, what: str, age: float, stamp: int) -> None:
+        super().__init__(
+            f"{what} is too old: {age:.1f} s, over max_pose_age (in a simulation, set use_sim_time)"
+        )
+        self.stamp = stamp
+
+
+class FramedPose(NamedTuple):
+    """An empty frame is the map's, and a zero stamp is now."""
+
+    x: float = 0.0
+    y: float = 0.0
+    yaw: float = 0.0
+    z: float = 0.0
+    frame: str = ""
+    stamp: int = 0
+
+    @classmethod
+    def of(cls, pose: Pose, header: Header, fallback: Header | None = None) -> FramedPose:
+        """Read a message's pose; `fallback` supplies what its own header leaves out."""
+        frame, stamp = frame_of(header), nanoseconds(header.stamp)
+        if fallback is not None:
+            frame, stamp = frame or frame_of(fallback), stamp or nanoseconds(fallback.stamp)
+        position = pose.position
+        return cls(position.x, position.y, yaw_of(pose.orientation), position.z, frame, stamp)
+
+
+class Frames:
+    """The node's view of TF. No method waits."""
+
+    def __init__(self, node: Node, parameters: Parameters) -> None:
+        self._clock, self._parameters = node.get_clock(), parameters
+        self._buffer = tf2_ros.Buffer() if tf2_ros else None
+        self._listener = tf2_ros.TransformListener(self._buffer, node) if tf2_ros else None
+
+    def expressed(self, pose: FramedPose, frame: str, name: str) -> FramedPose:
+        """The pose in `frame`. Errors call it `name`."""
+        if not all(map(math.isfinite, pose[:4])):
+            raise InvalidRequest(f"{name} must be finite, not (x, y, yaw, z) = {pose[:4]}")
+        if pose.frame in ("", frame):
+            return pose
+        transform = self._lookup(frame, pose.frame, pose.stamp, name)
+        x, y, z = _moved(transform, np.array([[pose.x, pose.y, pose.z]]))[0].tolist()
+        heading = _rotated(transform, np.array([[math.cos(pose.yaw), math.sin(pose.yaw), 0]]))[0]
+        return FramedPose(x, y, math.atan2(heading[1], heading[0]), z, frame)
+
+    def pinned(self, pose: FramedPose, frame: str) -> FramedPose:
+        """The pose in `frame` if TF allows that now, so that later motion cannot carry it off."""
+        with suppress(PlanningError):
+            return self.expressed(pose, frame, "the pose")
+        return pose
+
+    def origin_of(self, source: str, frame: str) -> FramedPose:
+        """Where the frame `source` is now."""
+        transform = self._lookup(frame, source, 0, "the robot")
+        position = transform.translation
+        return FramedPose(position.x, position.y, yaw_of(transform.rotation), position.z, frame)
+
+    def points_in(self, points: NDArray[np.float64], source: str, frame: str) -> NDArray:
+        """(N, 3) positions in the frame `source`, as they lie in `frame` now."""
+        if source in ("", frame):
+            return points
+        return _moved(self._lookup(frame, source, 0, "the path"), points)
+
+    def check_age(self, stamp: int, what: str) -> None:
+        age = (self._clock.now().nanoseconds - stamp) / 1e9
+        if age > self._parameters[NodeOptions].max_pose_age:
+            raise TooOld(what, age, stamp)
+
+    def _lookup(self, frame: str, source: str, stamp: int, name: str) -> Transform:
+        problem = f"{name} is in the frame {source!r}, with no transform to {frame!r}"
+        if self._buffer is None:
+            raise TransformError(f"{problem}: tf2_ros is not installed")
+        try:
+            found = self._buffer.lookup_transform(frame, source, Time(nanoseconds=max(stamp, 0)))
+        except tf2_ros.TransformException as error:
+            raise TransformError(f"{problem}: {error}") from None
+        # A static transform has no stamp, and does not age.
+        if not stamp and (latest := nanoseconds(found.header.stamp)):
+            self.check_age(latest, f"the transform from {source!r} to {frame!r}")
+        return found.transform
+
+
+def _rotated(transform: Transform, vectors: NDArray[np.float64]) -> NDArray[np.float64]:
+    rotation = transform.rotation
+    x, y, z = rotation.x, rotation.y, rotation.z
+    cross = np.array([[0, z, -y], [-z, 0, x], [y, -x, 0]])
+    return vectors + 2 * vectors @ (rotation.w * cross + cross @ cross)
+
+
+def _moved(transform: Transform, points: NDArray[np.float64]) -> NDArray[np.float64]:
+    shift = transform.translation
+    return _rotated(transform, points) + np.array([shift.x, shift.y, shift.z])

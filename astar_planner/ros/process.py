@@ -1,0 +1,52 @@
+"""Running a node as a process: its signals and its exit code."""
+
+from __future__ import annotations
+
+import gc
+import queue
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+
+import rclpy
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from astar_planner.errors import MapError, OptionError
+from astar_planner.ros.executor import Executor
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+# A callback waits this long for a busy thread each time it needs the GIL. Python's default of
+# 5 ms would use up Nav2's 20 ms for an acknowledgement.
+_SWITCH_SECONDS = 0.0005
+
+
+def run(make_node: Callable[[], Node], args: list[str] | None = None) -> int:
+    """Spin the node until SIGINT or SIGTERM, and return the process's exit code."""
+    exit_codes: queue.SimpleQueue[int] = queue.SimpleQueue()
+    for number in _STOP_SIGNALS:
+        signal.signal(number, lambda *_: exit_codes.put(0))
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    with ExitStack() as cleanup:
+        cleanup.callback(_ignore_stop_signals)
+        try:
+            # rclpy's own handlers would end the context under the threads that still use it.
+            rclpy.init(args=args, signal_handler_options=SignalHandlerOptions.NO)
+            cleanup.callback(rclpy.try_shutdown)
+            node = make_node()
+        except (OptionError, MapError, RuntimeError) as error:
+            print(f"Cannot start: {error}", file=sys.stderr)
+            return 2
+        cleanup.callback(node.destroy_node)
+        # What exists by now lasts for good, and scanning it would stall a request.
+        gc.collect()
+        gc.freeze()
+        cleanup.enter_context(closing(Executor(node, lambda: exit_codes.put(1))))
+        return exit_codes.get()
+
+
+def _ignore_stop_signals() -> None:
+    """Under `ros2 launch` a Ctrl-C arrives twice, and Python drops its handlers as it exits."""
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)

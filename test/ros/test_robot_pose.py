@@ -1,0 +1,102 @@
+"""Where the robot is, by topic and by TF, in wall time and simulated time."""
+
+import math
+
+import pytest
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import TransformStamped
+from ros import scenes
+from ros.harness import eventually, stamped
+from ros.scenes import EAST, WEST
+from rosgraph_msgs.msg import Clock
+
+from astar_planner.ros.messages import LATCHED, path_poses, pose_message
+
+
+def start_of_a_new_plan(planner, plans):
+    plans.during(0.05)
+    planner.send_goal_pose(*EAST)
+    poses = path_poses(plans.next())
+    return tuple(poses[0, :2].round(6)) if len(poses) else None
+
+
+def send_transform(planner, parent, child, pose, stamp=None):
+    """A static transform, unless it has a stamp."""
+    message = TransformStamped(child_frame_id=child)
+    message.header.frame_id, message.header.stamp = parent, stamp or Time()
+    message.transform.translation.x, message.transform.translation.y = map(float, pose[:2])
+    message.transform.rotation = pose_message(pose).orientation
+    batch = pytest.importorskip("tf2_msgs.msg").TFMessage(transforms=[message])
+    planner.publish(*(("tf", batch) if stamp else ("tf_static", batch, LATCHED)))
+
+
+@pytest.fixture
+def simulated(start_planner):
+    """A planner in the empty room, with its clock paused at 100 s, and its plans."""
+    planner = start_planner(use_sim_time=True, transform_tolerance=0.1)
+    planner.send_map(scenes.room())
+    planner.publish("/clock", Clock(clock=Time(sec=100)))
+    return planner, planner.plans()
+
+
+def test_an_initial_pose_holds_until_a_newer_pose_arrives(simulated):
+    planner, plans = simulated
+    planner.place_robot(*WEST)
+    planner.publish("/clock", Clock(clock=Time(sec=5000)))
+    assert start_of_a_new_plan(planner, plans) == WEST
+    planner.send_odometry(2, 2, stamp=Time(sec=5000))
+    assert eventually(lambda: start_of_a_new_plan(planner, plans) == (2, 2))
+    planner.place_robot(3, 3)
+    assert eventually(lambda: start_of_a_new_plan(planner, plans) == (3, 3))
+
+
+def test_odometry_ages_by_the_simulated_clock(simulated):
+    planner, plans = simulated
+    planner.place_robot(4, 4)
+    planner.send_odometry(*WEST, stamp=Time(sec=99))
+    planner.send_goal_pose(*EAST)
+    assert plans.next(lambda path: path.poses).header.stamp == Time(sec=100)
+    planner.publish("/clock", Clock(clock=Time(sec=110)))
+    assert eventually(lambda: start_of_a_new_plan(planner, plans) is None)
+    planner.logs("odometry is too old: 11.0 s")
+    planner.send_odometry(2, 2, stamp=Time(sec=110))
+    assert path_poses(plans.next())[0, :2] == pytest.approx((2, 2))
+
+
+def test_odometry_in_another_frame_is_not_taken_for_the_maps(simulated):
+    planner, plans = simulated
+    planner.send_odometry(*WEST, frame="odom")
+    assert start_of_a_new_plan(planner, plans) is None
+    planner.logs("the robot's pose is in the frame 'odom'")
+
+
+def test_tf_comes_before_the_topics_and_ages_too(simulated):
+    pytest.importorskip("tf2_ros")
+    planner, plans = simulated
+    planner.place_robot(4, 4)
+    send_transform(planner, "map", "odom", (1, 1, math.pi / 2))
+    send_transform(planner, "odom", "base_link", (2, -1, 0), Time(sec=100))
+    assert eventually(lambda: start_of_a_new_plan(planner, plans) == (2, 3))
+    planner.publish("/clock", Clock(clock=Time(sec=110)))
+    assert eventually(lambda: start_of_a_new_plan(planner, plans) is None)
+    planner.logs("the transform from 'base_link' to 'map' is too old")
+
+
+def test_a_goal_in_a_moving_frame_is_transformed_once(simulated):
+    pytest.importorskip("tf2_ros")
+    planner, plans = simulated
+    send_transform(planner, "map", "base_link", (1, 1, math.pi / 2), Time(sec=99))
+    eventually(lambda: len(planner.make_plan(WEST, (1, 0, 0, "base_link"))))
+    planner.send_goal_pose(2, -8, 0.5, frame="base_link")
+    goal = (*EAST, 0.5 + math.pi / 2)
+    assert path_poses(plans.next())[-1] == pytest.approx(goal)
+    send_transform(planner, "map", "base_link", (2, 2, 0), Time(sec=100))
+    eventually(lambda: planner.make_plan((0, 0, 0, "base_link"), EAST)[0, 0] == 2)
+    planner.send_map(scenes.divided())
+    poses = path_poses(plans.next())
+    assert (poses[0, :2], poses[-1]) == (pytest.approx((2, 2)), pytest.approx(goal))
+
+    earlier = stamped(1, 0, frame="base_link")
+    earlier.header.stamp = Time(sec=99)
+    planner.publish("goal_pose", earlier)
+    assert path_poses(plans.next())[-1, :2] == pytest.approx((1, 2))
