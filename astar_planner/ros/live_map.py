@@ -165,7 +165,11 @@ class LiveMap:
         # Queued, so that a replan which this change has asked for goes first.
         self._worker.submit(lambda: self._preparer.request(planner))
         if before is None or not costmap.same_geometry(before.costmap):
-            self._logger.info(f"Planning on {costmap} in the frame {frame!r}")
+            rows, cols = costmap.shape
+            self._logger.info(
+                f"Planning on {cols} x {rows} cells of {costmap.resolution:g} m in {frame!r}",
+                throttle_duration_sec=5,
+            )
 
 
 def _patched(grid: Grid, patches: list[Patch]) -> tuple[Grid, tuple[slice, slice]]:

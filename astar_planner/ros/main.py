@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import sys
+from importlib import import_module
+
+
+def start(module: str, node_class: str, args: list[str] | None) -> int:
+    """Run a node, which is named rather than imported so that a missing ROS gets a message."""
+    try:
+        from astar_planner.ros.process import run
+
+        make_node = getattr(import_module(module), node_class)
+    except ModuleNotFoundError as error:
+        advice = 'Source ROS 2, or run pip install ".[ros]" in the source folder.'
+        print(f"{error}. {advice}", file=sys.stderr)
+        return 2
+    return run(make_node, args)
 
 
 def main(args: list[str] | None = None) -> int:
-    try:
-        from astar_planner.ros.node import PlannerNode
-        from astar_planner.ros.process import run
-    except ModuleNotFoundError as error:
-        print(
-            f'{error}. Source ROS 2, or run pip install ".[ros]" in the source folder.',
-            file=sys.stderr,
-        )
-        return 2
-    return run(PlannerNode, args)
+    return start("astar_planner.ros.node", "PlannerNode", args)
 
 
 if __name__ == "__main__":

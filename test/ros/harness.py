@@ -6,7 +6,8 @@ import math
 import queue
 import threading
 import time
-from contextlib import ExitStack, closing, contextmanager
+import uuid
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 import numpy as np
 import rclpy
@@ -28,14 +29,20 @@ PATIENCE = 30.0
 
 
 @contextmanager
+def inherited_context():
+    """For a child of the process that holds the `private_context`."""
+    context = rclpy.Context()
+    rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        yield context
+    finally:
+        context.try_shutdown()
+
+
+@contextmanager
 def private_context():
-    with private_domain():
-        context = rclpy.Context()
-        rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
-        try:
-            yield context
-        finally:
-            context.try_shutdown()
+    with private_domain(), inherited_context() as context:
+        yield context
 
 
 def eventually(condition, patience=PATIENCE):
@@ -72,19 +79,59 @@ def grid_message(values, resolution=0.05, origin=(0, 0, 0), frame="map"):
     return message
 
 
+def goals_field(action, poses, frame="map"):
+    """The `goals` of a ComputePathThroughPoses goal; from Kilted on, only it names the frame."""
+    field = action.Goal().goals
+    if isinstance(field, list):
+        return [stamped(*pose, frame=frame) for pose in poses]
+    field.header.frame_id, field.goals = frame, [stamped(*pose, frame="") for pose in poses]
+    return field
+
+
 class Inbox(queue.SimpleQueue):
     """The messages on a topic, oldest first."""
 
-    def next(self, wanted=lambda message: True):
-        deadline = time.monotonic() + PATIENCE
-        while not wanted(message := self.get(timeout=max(deadline - time.monotonic(), 0))):
-            pass
-        return message
+    def next(self, wanted=lambda message: True, patience=PATIENCE):
+        deadline = time.monotonic() + patience
+        with suppress(queue.Empty):
+            while not wanted(message := self.get(timeout=max(deadline - time.monotonic(), 0))):
+                pass
+            return message
+        raise TimeoutError(f"no such message within {patience:g} s")
 
     def during(self, seconds):
         """Everything unread after waiting this long."""
         time.sleep(seconds)
         return [self.get() for _ in range(self.qsize())]
+
+
+class SentGoal:
+    """rclpy's action client loses replies unless it is used from its executor's thread alone."""
+
+    def __init__(self, client, goal, executor):
+        self._executor = executor
+        self._handle, self.acknowledged_in = self._ask(lambda: client.send_goal_async(goal))
+        self.accepted = self._handle.accepted
+
+    def reply(self):
+        """Has `status` and `result`."""
+        return self._ask(self._handle.get_result_async)[0]
+
+    def cancel(self):
+        """Whether the goal could still be cancelled."""
+        return bool(self._ask(self._handle.cancel_goal_async)[0].goals_canceling)
+
+    def _ask(self, send):
+        answers = Inbox()
+
+        def begin():
+            began = time.perf_counter()
+            send().add_done_callback(
+                lambda done: answers.put((done.result(), time.perf_counter() - began))
+            )
+
+        self._executor.create_task(begin)
+        return answers.next()
 
 
 class Client(ExitStack):
@@ -93,7 +140,7 @@ class Client(ExitStack):
     def __init__(self, context, namespace, peer):
         super().__init__()
         self.node = rclpy.create_node(
-            f"client_{id(self):x}",
+            f"client_{uuid.uuid4().hex}",
             context=context,
             namespace=namespace,
             enable_rosout=False,
@@ -145,8 +192,8 @@ class Client(ExitStack):
         return self._endpoints[name]
 
     def send_goal(self, kind, name, **fields):
-        """The goal's handle, once it is acknowledged."""
-        return awaited(self.action(kind, name).send_goal_async(kind.Goal(**fields)))
+        """The SentGoal, once it is acknowledged."""
+        return SentGoal(self.action(kind, name), kind.Goal(**fields), self.node.executor)
 
     def set_parameter(self, name, value):
         parameters = [Parameter(name, value=value).to_parameter_msg()]
@@ -203,11 +250,15 @@ class PlannerClient(Client):
         self.meet()
         return inbox
 
-    def make_plan(self, start, goal, tolerance=0.0):
-        """(N, 3) poses. Each end is a tuple of `stamped`'s arguments."""
+    def request_plan(self, start, goal, tolerance=0.0):
+        """The service's Path. Each end is a tuple of `stamped`'s arguments."""
         ends = {"start": stamped(*start), "goal": stamped(*goal)}
-        reply = self.call(GetPlan, "astar_planner/make_plan", tolerance=float(tolerance), **ends)
-        return path_poses(reply.plan)
+        return self.call(
+            GetPlan, "astar_planner/make_plan", tolerance=float(tolerance), **ends
+        ).plan
+
+    def make_plan(self, *ends, **tolerance):
+        return path_poses(self.request_plan(*ends, **tolerance))
 
 
 class RunningPlanner(PlannerClient):
@@ -221,6 +272,7 @@ class RunningPlanner(PlannerClient):
             arguments += ["-p", f"{name}:={json.dumps(value)}"]
         self._child = self.enter_context(NodeProcess("astar_planner.ros.main", arguments))
         self.process = self._child.process
+        self.callback(self._stop)
 
     @property
     def log(self):
@@ -230,8 +282,7 @@ class RunningPlanner(PlannerClient):
         """Wait until the log has `text`."""
         eventually(lambda: self.log.count(text) >= times)
 
-    def __exit__(self, *error):
-        log, code = self.log, self.process.poll()
-        super().__exit__(*error)
-        if "Traceback" in log or (not error[0] and self.process.returncode not in (0, code)):
-            raise AssertionError(f"the planner exited with {self.process.returncode}:\n{log}")
+    def _stop(self):
+        self.process.terminate()
+        if self.process.wait(PATIENCE) or "Traceback" in self.log:
+            raise AssertionError(f"the planner exited with {self.process.returncode}:\n{self.log}")

@@ -7,7 +7,7 @@ import pytest
 from action_msgs.msg import GoalStatus
 from nav_msgs.msg import Path
 from ros import scenes, standins
-from ros.harness import awaited, eventually, stamped
+from ros.harness import eventually, goals_field, stamped
 from ros.scenes import EAST, WEST
 
 from astar_planner.ros.messages import nanoseconds, path_poses
@@ -29,24 +29,19 @@ def to_pose(planner, goal, start=None, **fields):
 
 
 def through_poses(planner, goals, frame="map"):
-    poses = [stamped(*goal, frame="" if since("kilted") else frame) for goal in goals]
-    field = THROUGH_POSES[0].Goal().goals
-    if since("kilted"):
-        field.header.frame_id, field.goals = frame, poses
-    else:
-        field = poses
+    field = goals_field(THROUGH_POSES[0], goals, frame)
     return planner.send_goal(*THROUGH_POSES, goals=field, start=stamped(*WEST), use_start=True)
 
 
 def success(handle):
-    reply = awaited(handle.get_result_async())
+    reply = handle.reply()
     assert reply.status == GoalStatus.STATUS_SUCCEEDED
     assert getattr(reply.result, "error_code", 0) == 0
     return reply.result
 
 
 def assert_fails(handle, code, cause):
-    reply = awaited(handle.get_result_async())
+    reply = handle.reply()
     assert reply.status == GoalStatus.STATUS_ABORTED and not reply.result.path.poses
     assert nanoseconds(reply.result.planning_time) == 0
     if since("jazzy"):
@@ -128,8 +123,8 @@ def test_goals_queue_behind_a_search_and_only_a_cancel_stops_one(start_planner):
     assert all(handle.accepted for handle in queued)
     assert validity(planner, line(WEST, EAST)).is_valid
     for handle in (queued.pop(), endless):
-        assert awaited(handle.cancel_goal_async()).goals_canceling
-        assert awaited(handle.get_result_async()).status == GoalStatus.STATUS_CANCELED
+        assert handle.cancel()
+        assert handle.reply().status == GoalStatus.STATUS_CANCELED
     ends = [tuple(path_poses(success(handle).path)[-1, :2]) for handle in queued]
     assert ends == goals[:-1]
     planner.set_parameter("max_planning_time", 0.001)

@@ -79,12 +79,12 @@ def test_plans_on_the_live_grid_at_its_exact_costs(planner):
     for south, north in [(2, 3), (3, 2)]:
         host.live = costs(scenes.sealed())
         host.live[:, 20:180] = 254
-        host.live[[20, 99], 20:180] = [[south], [north]]
+        host.live[[20, 100], 20:180] = [[south], [north]]
         host.publish(host.live)
         wanted = 5 if north < south else 1
 
         def takes_the_cheaper_door(wanted=wanted):
-            poses = planner.make_plan((0.5, 3), (9.5, 3))
+            poses = planner.make_plan((0.5, 3.025), (9.5, 3.025))
             return len(poses) and abs(np.median(poses[:, 1]) - wanted) < 0.1
 
         assert eventually(takes_the_cheaper_door)

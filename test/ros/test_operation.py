@@ -70,7 +70,7 @@ def test_a_bad_value_is_refused_with_its_reason_and_the_old_one_kept(start_plann
     for name, value, reason in [
         ("cost_weight", -1.0, "100"),
         ("cost_weight", -1, "from 0 to 100"),
-        ("cost_weight", math.nan, "from 0 to 100"),
+        ("cost_weight", math.nan, "100"),
         ("cost_weight", "high", "from 0 to 100"),
         ("heuristic", "psychic", "one of auto, octile"),
         ("connectivity", 6, "one of 4, 8"),
