@@ -52,9 +52,7 @@ class Executor:
             members: dict[object, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
             for kind in (*_HANDLERS, "waitable"):
                 for entity in list(getattr(node, kind + "s")):
-                    # QoS events are many and rare, and would slow the waits of any other lane.
-                    is_event = hasattr(entity, "event_type")
-                    members["events" if is_event else entity.callback_group][kind].append(entity)
+                    members[entity.callback_group][kind].append(entity)
             for group in members.keys() - self._lanes.keys():
                 self._lanes[group] = _Lane(node, self._on_crash)
             for group, lane in self._lanes.items():
