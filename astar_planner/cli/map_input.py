@@ -9,7 +9,7 @@ from typing import Any
 from astar_planner.cli.flags import add_options, given
 from astar_planner.errors import InvalidRequest
 from astar_planner.explain.progress import Progress
-from astar_planner.maps import Costmap
+from astar_planner.maps import Costmap, image_path
 from astar_planner.options import InflationOptions, OccupancyOptions
 
 
@@ -30,7 +30,7 @@ def load_map(arguments: argparse.Namespace, progress: Progress) -> Costmap:
     inflation, occupancy = given(arguments, InflationOptions), given(arguments, OccupancyOptions)
     progress("reading the map")
     costmap = Costmap.load(arguments.map, **occupancy)
-    if inflation or not _is_moving_ai(arguments.map):
+    if inflation or not arguments.map.lower().endswith(".map"):
         progress("inflating the map")
         costmap = costmap.inflated(**inflation)
     else:
@@ -45,12 +45,6 @@ def protect_maps(output: Path | None, *maps: str | None) -> None:
     """Refuse to write a picture over a map's own image, as `map.yaml --image map.png` would."""
     if output is None or not output.exists():
         return
-    from astar_planner.maps import image_path
-
     for name in maps:
-        if name and not _is_moving_ai(name) and output.samefile(image_path(name)):
+        if name and output.samefile(image_path(name)):
             raise InvalidRequest(f"{output} is the image of {name}; choose another name")
-
-
-def _is_moving_ai(name: str) -> bool:
-    return name.lower().endswith(".map")

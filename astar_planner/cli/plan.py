@@ -15,23 +15,19 @@ from astar_planner.planning import Plan, Planner
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_query(parser)
-    add_planning(parser)
-
-
-def add_query(parser: argparse.ArgumentParser, goal_action: str = "store") -> None:
-    add_pose(parser, "--start", "Where the robot is, in metres")
-    again = "; repeat it for each goal" * (goal_action == "append")
-    goal = f"Where to go; a third number is the yaw in radians{again}"
-    add_pose(parser, "--goal", goal, action=goal_action)
-    add_map(parser)
-
-
-def add_planning(parser: argparse.ArgumentParser) -> None:
+    add_query(parser, goal_action="append")
     add_json(parser)
     parser.add_argument("--image", type=image_file, metavar="OUT.png", help="Draw the path")
     # One request never repays the building of landmarks.
     add_options(parser, "planner options", PlannerOptions, without=["landmark_memory"])
+
+
+def add_query(parser: argparse.ArgumentParser, goal_action: str = "store") -> None:
+    add_pose(parser, "--start", "Where the robot is, in metres")
+    again = ". Repeat it for several goals" * (goal_action == "append")
+    goal = f"Where to go; a third number is the yaw in radians{again}"
+    add_pose(parser, "--goal", goal, action=goal_action)
+    add_map(parser)
 
 
 def run(arguments: argparse.Namespace, progress: Progress, tour: bool = False) -> str:
@@ -41,9 +37,12 @@ def run(arguments: argparse.Namespace, progress: Progress, tour: bool = False) -
     progress("planning")
     began = time.perf_counter()
     planner = Planner(costmap, **options)
-    plan = (planner.tour if tour else planner.plan)(arguments.start, arguments.goal)
+    goals = arguments.goal if tour or len(arguments.goal) > 1 else ()
+    if goals:
+        plan = (planner.tour if tour else planner.plan_through)(arguments.start, goals)
+    else:
+        plan = planner.plan(arguments.start, *arguments.goal)
     seconds = time.perf_counter() - began
-    goals = arguments.goal if tour else ()
     if arguments.image:
         from astar_planner.explain.picture import draw_plan
 

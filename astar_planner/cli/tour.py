@@ -9,8 +9,7 @@ from astar_planner.explain.progress import Progress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    plan.add_query(parser, goal_action="append")
-    plan.add_planning(parser)
+    plan.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> str:

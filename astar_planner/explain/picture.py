@@ -24,8 +24,10 @@ ORANGE, PALE_BLUE = (240, 140, 20), (130, 195, 245)
 ROSE = (226, 150, 165)
 
 _LONG_SIDE = 1400
-_LEAST_WIDTH = 760
+_LEAST_WIDTH = 960
 _FOOTER = 76
+# Pillow's NEAREST and HAMMING, whose names have moved between its versions.
+_CRISP, _SMOOTH = 0, 5
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 # OpenCV takes fractional pixels as fixed point.
 _SHIFT = 4
@@ -53,7 +55,7 @@ class Picture:
         low, high = _window(costmap, self._cells(focus))
         size = high - low
         self._scale = _LONG_SIDE / size.max()
-        if self._scale > 4:
+        if self._scale >= 2:
             self._scale = math.floor(self._scale)
         shrink = max(1, int(1 / self._scale))
         window = np.s_[low[1] : high[1], low[0] : high[0]]
@@ -63,7 +65,8 @@ class Picture:
             zones = (costmap.costs[window] == LETHAL) & (beneath.costs[window] != LETHAL)
             colours[zones[::shrink, ::shrink][::-1]] = self._legend["keepout"] = ROSE
         width, height = np.maximum(np.rint(size * self._scale), 1).astype(int).tolist()
-        pixels = cv2.resize(colours, (width, height), interpolation=cv2.INTER_AREA)
+        blend = _CRISP if self._scale >= 2 else _SMOOTH
+        pixels = np.array(Image.fromarray(colours).resize((width, height), blend))
         left, top = max(20, (_LEAST_WIDTH - width) // 2), 20
         self._pixels: Any = cv2.copyMakeBorder(
             pixels, top, _FOOTER + 10, left, left, cv2.BORDER_CONSTANT, value=WHITE

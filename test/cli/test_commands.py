@@ -153,6 +153,8 @@ def test_tour_takes_the_cheapest_order(run):
     assert (found["order"], found["bound"]) == (list(best), 1)
     assert found["cost"] == pytest.approx(cost(best), 1e-4)
     assert re.findall(r"goal (\d) at", run(line)) == [str(index + 1) for index in best]
+    as_given = run(line.replace("tour", "plan") + " --json")
+    assert as_given["cost"] == pytest.approx(cost(range(4)), 1e-4)
 
 
 def test_compare(run):
