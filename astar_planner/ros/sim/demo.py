@@ -1,0 +1,167 @@
+"""The demo: both nodes as processes, a goal, an obstacle on the way, and a record of the run."""
+
+from __future__ import annotations
+
+import json
+import math
+import signal
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.maps import Costmap
+from astar_planner.planning import Plan
+from astar_planner.ros.sim import WAREHOUSE
+from astar_planner.ros.sim.director import DemoError, Director
+from astar_planner.ros.sim.drive import distances_along
+from astar_planner.ros.sim.processes import NodeProcess, private_domain
+from astar_planner.ros.sim.scenario import box_side, choose_drop, choose_trip
+from astar_planner.ros.sim.world import collides, square_around, with_box
+
+__all__ = ["DemoError", "DemoRun", "run_demo"]
+
+Points = NDArray[np.float64]
+Progress = Callable[[str, float], None]
+
+# Whatever the map's scale, the robot's speeds are set to spend this long on the first plan.
+_DRIVING_SECONDS = 8.0
+_TURNING_SECONDS = 2.0
+_SHARE_BEFORE_DRIVING = 0.15
+
+
+@dataclass(eq=False)
+class DemoRun:
+    """What happened, in metres in the map's frame."""
+
+    costmap: Costmap
+    """Inflated, and without the obstacle."""
+    start: tuple[float, ...]
+    goal: tuple[float, ...]
+    first_path: Points
+    service_seconds: float
+    goal_seconds: float
+    track: Points
+    # The rest stay None on a map with no room to get round an obstacle.
+    obstacle: Points | None = None
+    """(4, 2) corners."""
+    dropped_at: tuple[float, ...] | None = None
+    """Where the robot was when the obstacle fell."""
+    second_path: Points | None = None
+    replan_seconds: float | None = None
+
+    @property
+    def driven(self) -> float:
+        return float(distances_along(self.track)[-1])
+
+    @property
+    def goal_error(self) -> float:
+        return math.dist(self.track[-1], self.goal[:2])
+
+
+def run_demo(map_path: str | Path | None = None, progress: Progress | None = None) -> DemoRun:
+    """Drive the simulated robot across a map, calling `progress(stage, share of the demo done)`."""
+    report = progress or (lambda stage, share: None)
+    map_path = Path(map_path or WAREHOUSE)
+    report("Choosing a trip", 0.0)
+    world = Costmap.load(map_path)
+    inflated = world.inflated()
+    trip = choose_trip(inflated)
+    side = box_side(trip, world.resolution)
+
+    report("Starting the planner and the robot", 0.05)
+    with ExitStack() as cleanup:
+        if threading.current_thread() is threading.main_thread():
+            # Being terminated cleans up as Ctrl-C does.
+            handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+            cleanup.callback(signal.signal, signal.SIGTERM, handler)
+        cleanup.enter_context(private_domain())
+        namespace = f"/demo_{uuid.uuid4().hex[:8]}"
+        programs = {
+            "astar_planner.ros.main": {},
+            "astar_planner.ros.sim.robot": _robot_parameters(map_path, trip, side),
+        }
+        nodes = [
+            cleanup.enter_context(NodeProcess(module, _ros_arguments(namespace, parameters)))
+            for module, parameters in programs.items()
+        ]
+        director = cleanup.enter_context(Director(namespace, nodes))
+        run = _set_off(director, inflated, trip, report)
+        _drive(director, world, run, side, report)
+        return run
+
+
+def _robot_parameters(map_path: Path, trip: Plan, side: float) -> dict[str, object]:
+    x, y, yaw = trip.poses[0].tolist()
+    turning = np.abs(np.diff(np.unwrap(trip.poses[:, 2]))).sum()
+    return {
+        "map": str(map_path),
+        "start_x": x,
+        "start_y": y,
+        "start_yaw": yaw,
+        "speed": max(trip.length / _DRIVING_SECONDS, 0.1),
+        "turn_rate": max(turning / _TURNING_SECONDS, math.pi),
+        "box_size": side,
+    }
+
+
+def _ros_arguments(namespace: str, parameters: dict[str, object]) -> list[str]:
+    arguments = ["-r", f"__ns:={namespace}", "-r", "/tf:=tf", "-r", "/tf_static:=tf_static"]
+    for name, value in parameters.items():
+        arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+    return arguments
+
+
+def _set_off(director: Director, inflated: Costmap, trip: Plan, report: Progress) -> DemoRun:
+    start, goal = tuple(trip.poses[0].tolist()), tuple(trip.poses[-1].tolist())
+    director.wait_for_nodes(start, goal)
+    report("Calling the make_plan service", 0.1)
+    began = time.monotonic()
+    director.make_plan(start, goal)
+    service_seconds = time.monotonic() - began
+
+    report("Sending the goal", _SHARE_BEFORE_DRIVING)
+    began = time.monotonic()
+    director.send_goal(goal)
+    path, arrived = director.next_plan()
+    track = np.array(director.track)
+    return DemoRun(inflated, start, goal, path, service_seconds, arrived - began, track)
+
+
+def _drive(director: Director, world: Costmap, run: DemoRun, side: float, report: Progress) -> None:
+    length = distances_along(run.first_path)[-1]
+
+    def drive_until(stage: str, done: Callable[[], bool]) -> None:
+        def reported() -> bool:
+            share = min(director.driven / length, 1.0) if length else 1.0
+            report(stage, _SHARE_BEFORE_DRIVING + (1 - _SHARE_BEFORE_DRIVING) * share)
+            return done()
+
+        director.wait("the robot to move", reported)
+
+    stage = "Driving to the goal"
+    if drop := choose_drop(world, run.first_path, side):
+        drive_until(stage, lambda: director.driven >= drop.after)
+        blocked = with_box(world, drop.x, drop.y, side)
+        run.obstacle = _corners(world, *square_around(world, drop.x, drop.y, side))
+        run.dropped_at, began = director.track[-1], time.monotonic()
+        director.drop_box(drop.x, drop.y)
+        path, arrived = director.next_plan(lambda path: not collides(blocked, path))
+        run.second_path, run.replan_seconds = path, arrived - began
+        length = director.driven + distances_along(path)[-1]
+        stage = "An obstacle fell on the route: driving round it"
+    drive_until(stage, lambda: director.stands_at(run.goal))
+    run.track = np.array(director.track)
+    report("At the goal", 1.0)
+
+
+def _corners(costmap: Costmap, rows: slice, cols: slice) -> Points:
+    u = np.array([cols.start, cols.stop, cols.stop, cols.start])
+    v = np.array([rows.start, rows.start, rows.stop, rows.stop])
+    return np.column_stack(costmap.to_world(u, v))

@@ -1,0 +1,46 @@
+"""The simulated robot's surroundings: a map, and the boxes dropped on it."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.errors import MapError
+from astar_planner.maps import LETHAL, UNKNOWN, Costmap, costs_from_scaled
+from astar_planner.options import OccupancyOptions
+from astar_planner.ros.sim.drive import distances_along, points_at
+
+
+def square_around(costmap: Costmap, x: float, y: float, side: float) -> tuple[slice, slice]:
+    """The rows and columns of a square of whole cells round a point, cut to the map."""
+    cell = costmap.cell_at(x, y)
+    if cell is None:
+        raise MapError(f"({x:g}, {y:g}) is off the map")
+    reach = int(side / costmap.resolution / 2)
+    rows, cols = (
+        slice(max(0, middle - reach), min(size, middle + reach + 1))
+        for middle, size in zip(cell, costmap.shape, strict=True)
+    )
+    return rows, cols
+
+
+def with_box(costmap: Costmap, x: float, y: float, side: float) -> Costmap:
+    rows, cols = square_around(costmap, x, y, side)
+    return costmap.patched(rows.start, cols.start, np.full_like(costmap.costs[rows, cols], LETHAL))
+
+
+def collides(costmap: Costmap, route: NDArray[np.float64]) -> bool:
+    """Whether a polyline within the map meets an obstacle."""
+    samples = np.arange(0, distances_along(route)[-1], costmap.resolution / 2)
+    u, v = costmap.to_grid(*points_at(route, samples).T)
+    return bool((costmap.costs[v.astype(int), u.astype(int)] == LETHAL).any())
+
+
+def load_for_serving(path: str) -> Costmap:
+    """Load a map file with costs that turn back into its own percentages when published."""
+    costmap = Costmap.load(path)
+    percentages = np.ceil(np.arange(256) * OccupancyOptions.occupied_threshold / LETHAL)
+    percentages[[LETHAL, UNKNOWN]] = 100, -1
+    costs = cv2.LUT(costmap.costs, costs_from_scaled(percentages.astype(np.int8)))
+    return Costmap(costs, costmap.resolution, costmap.origin)

@@ -1,0 +1,81 @@
+"""Start the planner, a simulated robot and RViz. Give goals with "2D Goal Pose"."""
+
+import numpy as np
+import yaml
+from ament_index_python.packages import get_package_share_path
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction, Shutdown
+from launch.conditions import IfCondition
+from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import Node
+from launch_ros.descriptions import ParameterValue
+
+from astar_planner import Costmap
+from astar_planner.ros.launching import TF_REMAPPINGS, temporary_yaml
+from astar_planner.ros.sim import WAREHOUSE
+
+SHARE = get_package_share_path("astar_planner")
+VIEW_PIXELS = (960, 620)
+
+
+def view_of(map_file):
+    """Our RViz view, with the camera framing this map."""
+    costmap = Costmap.load(map_file)
+    rows, cols = costmap.shape
+    corners = np.array(costmap.to_world(np.array([0, cols, cols, 0]), np.array([0, 0, rows, rows])))
+    x, y = corners.mean(axis=1).tolist()
+    scale = float(min(VIEW_PIXELS / np.ptp(corners, axis=1)))
+    view = yaml.safe_load((SHARE / "config" / "demo.rviz").read_bytes())
+    view["Visualization Manager"]["Views"]["Current"].update(X=x, Y=y, Scale=scale)
+    return temporary_yaml(view)
+
+
+def start_rviz(context):
+    rviz = Node(
+        package="rviz2",
+        executable="rviz2",
+        namespace=LaunchConfiguration("namespace"),
+        arguments=["--display-config", view_of(context.launch_configurations["map"])],
+        parameters=[{"use_sim_time": LaunchConfiguration("use_sim_time")}],
+        remappings=TF_REMAPPINGS,
+    )
+    return [rviz]
+
+
+def generate_launch_description():
+    # This also declares params_file, namespace and use_sim_time.
+    planner = IncludeLaunchDescription(
+        PythonLaunchDescriptionSource(str(SHARE / "launch" / "planner.launch.py"))
+    )
+    robot = Node(
+        package="astar_planner",
+        executable="astar_sim_robot",
+        namespace=LaunchConfiguration("namespace"),
+        parameters=[
+            {
+                "map": ParameterValue(LaunchConfiguration("map"), value_type=str),
+                "use_sim_time": LaunchConfiguration("use_sim_time"),
+                "publish_clock": LaunchConfiguration("publish_clock"),
+            }
+        ],
+        remappings=TF_REMAPPINGS,
+        output="screen",
+        on_exit=Shutdown(),
+    )
+    return LaunchDescription(
+        [
+            DeclareLaunchArgument(
+                "map", default_value=str(WAREHOUSE), description="Map YAML or Moving AI file"
+            ),
+            DeclareLaunchArgument("rviz", default_value="true", description="Open RViz"),
+            planner,
+            DeclareLaunchArgument(
+                "publish_clock",
+                default_value=LaunchConfiguration("use_sim_time"),
+                description="Let the robot publish /clock; false if something else does",
+            ),
+            robot,
+            OpaqueFunction(function=start_rviz, condition=IfCondition(LaunchConfiguration("rviz"))),
+        ]
+    )

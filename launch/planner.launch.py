@@ -1,0 +1,48 @@
+"""Start the planner alone."""
+
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.substitutions import LaunchConfiguration, PathJoinSubstitution
+from launch_ros.actions import Node
+from launch_ros.descriptions import ParameterFile
+from launch_ros.substitutions import FindPackageShare
+
+from astar_planner.ros import launching
+
+
+def start_planner(context):
+    parameters = launching.read_parameters(context.launch_configurations["params_file"])
+    file = launching.temporary_yaml(launching.in_any_namespace(parameters))
+    planner = Node(
+        package="astar_planner",
+        executable="astar_planner_node",
+        namespace=LaunchConfiguration("namespace"),
+        parameters=[
+            ParameterFile(file, allow_substs=True),
+            {"use_sim_time": LaunchConfiguration("use_sim_time")},
+        ],
+        remappings=launching.TF_REMAPPINGS,
+        respawn=LaunchConfiguration("use_respawn"),
+        respawn_delay=2.0,
+        output="screen",
+    )
+    return [planner]
+
+
+def generate_launch_description():
+    defaults = PathJoinSubstitution([FindPackageShare("astar_planner"), "config", "planner.yaml"])
+    arguments = [
+        ("params_file", defaults, "The planner's parameters"),
+        ("namespace", "", "Namespace of every topic, TF included"),
+        ("use_sim_time", "false", "Take the time from /clock"),
+        ("use_respawn", "false", "Restart the planner if it exits"),
+    ]
+    return LaunchDescription(
+        [
+            *(
+                DeclareLaunchArgument(name, default_value=default, description=description)
+                for name, default, description in arguments
+            ),
+            OpaqueFunction(function=start_planner),
+        ]
+    )
