@@ -1,5 +1,6 @@
 """A fast, optimal global planner for occupancy grids and Nav2 costmaps."""
 
+from astar_planner import _build_check  # noqa: F401
 from astar_planner.errors import (
     GoalOccupied,
     GoalOutsideMap,

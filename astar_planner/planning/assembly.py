@@ -42,19 +42,21 @@ def assemble(snapshot: Snapshot, ends: Ends, route: Route) -> Plan:
     return plan
 
 
-def join(legs: Sequence[Plan], order: Sequence[int], order_bound: float = 1.0) -> Plan:
+def join(legs: Sequence[Plan], order: tuple[int, ...]) -> Plan:
     """One plan from legs that each begin where the last one ends."""
+    poses = np.concatenate([legs[0].poses, *(leg.poses[1:] for leg in legs[1:])])
+    poses[-1] = legs[-1].poses[-1]  # The last leg may be no more than a turn on the spot.
     return Plan(
-        poses=np.concatenate([legs[0].poses, *(leg.poses[1:] for leg in legs[1:])]),
+        poses=poses,
         cells=np.concatenate([legs[0].cells, *(leg.cells[1:] for leg in legs[1:])]),
         cost=sum(leg.cost for leg in legs),
         length=sum(leg.length for leg in legs),
         expanded=sum(leg.expanded for leg in legs),
-        bound=order_bound * max(leg.bound for leg in legs),
+        bound=max(leg.bound for leg in legs),
         goal_offset=max(leg.goal_offset for leg in legs),
         escaped=legs[0].escaped,
         crosses_unknown=any(leg.crosses_unknown for leg in legs),
-        order=tuple(order),
+        order=order,
     )
 
 
@@ -81,10 +83,11 @@ def _drive_stretch(
     snapshot: Snapshot, stretch: Stretch, begin: tuple[float, float]
 ) -> tuple[NDArray[np.float64], float]:
     costmap = snapshot.costmap
-    smooth = snapshot.options.smooth and stretch.terrain is not None
+    smooth = snapshot.options.smooth and stretch.ground is not None
+    ground = stretch.ground or snapshot.terrain
     end = _centre(stretch.cells[-1])
     poses, length = drive(
-        stretch.terrain, stretch.cells, begin, end, smooth, costmap.resolution, costmap.origin
+        ground, stretch.cells, begin, end, smooth, costmap.resolution, costmap.origin
     )
     # From the far side of its cell, the start is more than a step from the next cell's centre.
     if math.dist(poses[0, :2], poses[1, :2]) > _LONGEST_STEP * costmap.resolution:

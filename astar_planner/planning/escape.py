@@ -29,7 +29,7 @@ class Stretch:
     """Part of an escape, ending on the cell where the next part or the route begins."""
 
     cells: NDArray[np.int32]
-    terrain: Terrain | None = None
+    ground: Terrain | None = None
     """Where it may be smoothed; None if it must keep to its cells."""
 
 

@@ -13,3 +13,4 @@ cdef Vertex edge(
 ) noexcept nogil
 cdef Vertex part_of(Terrain terrain, Vertex* start, Vertex* end, double share) noexcept nogil
 cdef bint nudge(Terrain terrain, Vertex* point) noexcept nogil
+cdef Vertex joined(Vertex first, Vertex second) noexcept nogil

@@ -13,6 +13,14 @@ MARGIN = cython.declare(cython.double, 0.495)
 
 
 @cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def fixed(value: cython.double) -> cython.longlong:
+    return cython.cast(cython.longlong, value * 4294967296.0)
+
+
+@cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
 def edge(
@@ -27,7 +35,7 @@ def edge(
 
     Its cost is infinite if it touches a weight above `limit`, or runs over one above `ceiling`.
     """
-    found: Vertex = Vertex(x, y, 0, 0, 0)
+    found: Vertex = Vertex(x, y, 0, INFINITY, 0)
     steep: cython.bint = fabs(y - start.y) > fabs(x - start.x)
     # Walk up the longer axis, a; b is the other.
     first: cython.double = start.y if steep else start.x
@@ -42,42 +50,59 @@ def edge(
     a_stride: cython.Py_ssize_t = terrain.width if steep else 1
     b_stride: cython.Py_ssize_t = 1 if steep else terrain.width
 
+    # Along b, positions are fixed-point numbers; `b` is where the edge's line enters column `a`.
+    rise: cython.longlong = fixed(slope)
+    margin: cython.longlong = fixed(MARGIN)
+    spread: cython.longlong = fixed(fabs(slope) * MARGIN) + margin
+    lowest: cython.longlong = fixed(min(b_first, b_last))
+    highest: cython.longlong = fixed(max(b_first, b_last))
     a: cython.int = int(first - MARGIN)
-    while a <= last + MARGIN:
-        enter: cython.double = min(max(a, first), last)
-        b_enter: cython.double = b_first + (enter - first) * slope
-        b: cython.int = int(b_enter)
-        line = terrain.cells + a * a_stride
-        weight: cython.double = terrain.weight[line[b * b_stride]]
-        tile: cython.Py_ssize_t = ((a if steep else b) >> 3) * 8 * terrain.row_words
-        openness: cython.int = terrain.openness[tile + ((b if steep else a) >> 3)]
-        skip: cython.int = 1
-        if openness:
-            # Flat ground all round: stride to where the edge could first leave it.
-            room: cython.int = 7 - (b & 7) if slope > 0 else b & 7
-            skip = max(8 * (openness - 1) + min(8 - (a & 7), room), 1)
-        leave: cython.double = min(max(a + skip, first), last)
-        found.cost += (leave - enter) * weight if leave > enter else 0
-        if openness:
-            found.peak = max(found.peak, weight)
-        else:
-            b_next: cython.int = int(b_first + (leave - first) * slope)
-            if b_next != b:
-                beyond: cython.double = leave - enter - (max(b, b_next) - b_enter) / slope
-                if beyond > 1e-9:
-                    found.cost += beyond * (terrain.weight[line[b_next * b_stride]] - weight)
-                    weight = max(weight, terrain.weight[line[b_next * b_stride]])
-            near: cython.double = b_first + (max(a - MARGIN, first) - first) * slope
-            far: cython.double = b_first + (min(a + 1 + MARGIN, last) - first) * slope
-            b, b_next = int(min(near, far) - MARGIN), int(max(near, far) + MARGIN)
-            while b <= b_next:
-                found.peak = max(found.peak, terrain.weight[line[b * b_stride]])
-                b += 1
-        if found.peak > limit or (weight > ceiling and leave - enter > 1e-9):
-            found.cost = INFINITY
-            return found
-        a += skip
-    found.cost *= stretch
+    a_last: cython.int = int(last + MARGIN)
+    b: cython.longlong = fixed(b_first + (a - first) * slope) + min(rise, 0)
+    rise_size: cython.longlong = max(rise, -rise)
+    per_rise: cython.double = 1.0 / max(rise_size, 1)
+    weights: cython.p_double = terrain.weight
+    least: cython.double = terrain.least_weight
+    found.peak = least
+    excess: cython.double = 0
+    while a <= a_last:
+        line: cython.p_uchar = terrain.cells + a * a_stride
+        low: cython.Py_ssize_t = max(b - spread, lowest - margin) >> 32
+        high: cython.Py_ssize_t = min(b + rise_size + spread, highest + margin) >> 32
+        peak: cython.double = max(
+            max(weights[line[low * b_stride]], weights[line[high * b_stride]]),
+            max(
+                weights[line[min(low + 1, high) * b_stride]],
+                weights[line[max(high - 1, low) * b_stride]],
+            ),
+        )
+        if peak > least:
+            if peak > limit:
+                return found
+            found.peak = max(found.peak, peak)
+            # The edge spends `share` of the column in the cell `below`, the rest in the next.
+            width: cython.double = max(min(a + 1.0, last) - max(a + 0.0, first), 0.0)
+            enter: cython.longlong = min(max(b, lowest), highest)
+            below: cython.Py_ssize_t = enter >> 32
+            share: cython.double = min(((below + 1 << 32) - enter) * per_rise, width)
+            lower: cython.double = weights[line[below * b_stride]]
+            upper: cython.double = weights[line[(below + (width - share > 1e-6)) * b_stride]]
+            if peak > ceiling and (
+                (lower > ceiling and share > 1e-6) or (upper > ceiling and width - share > 1e-6)
+            ):
+                return found
+            excess += share * (lower - least) + (width - share) * (upper - least)
+        elif not a & 7:
+            tile: cython.Py_ssize_t = ((a if steep else low) >> 3) * 8 * terrain.row_words
+            openness: cython.int = terrain.openness[tile + ((low if steep else a) >> 3)]
+            if openness > 1:
+                # Flat ground all round: stride to where the edge could first leave it.
+                a += 8 * (openness - 1)
+                b += 8 * (openness - 1) * rise
+                continue
+        a += 1
+        b += rise
+    found.cost = (excess + least * (last - first)) * stretch
     return found
 
 
@@ -106,10 +131,30 @@ def part_of(
 @cython.nogil
 @cython.exceptval(check=False)
 def nudge(terrain: Terrain, point: cython.pointer(Vertex)) -> cython.bint:
-    """If the point touches a blocked cell, move it towards its cell's centre until it does not."""
-    if edge(terrain, point, point.x, point.y, INFINITY, INFINITY).peak < INFINITY:
+    """If the point's cell is beside a blocked one, move it to the middle of its cell."""
+    cell: cython.p_uchar = terrain.cells + (fixed(point.y) >> 32) * terrain.width
+    cell += fixed(point.x) >> 32
+    index: cython.int
+    for index in range(9):
+        if terrain.weight[cell[(index // 3 - 1) * terrain.width + index % 3 - 1]] == INFINITY:
+            break
+    else:
         return False
     inset: cython.double = MARGIN + 1e-9
     point.x = min(max(point.x, floor(point.x) + inset), floor(point.x) + 1 - inset)
     point.y = min(max(point.y, floor(point.y) + inset), floor(point.y) + 1 - inset)
     return True
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def joined(first: Vertex, second: Vertex) -> Vertex:
+    """Two stretches as one."""
+    return Vertex(
+        second.x,
+        second.y,
+        first.length + second.length,
+        first.cost + second.cost,
+        max(first.peak, second.peak),
+    )

@@ -3,14 +3,15 @@
 
 import cython
 import numpy as np
+from cython.cimports.astar_planner.planning.curves import make_room, round_corners
 from cython.cimports.astar_planner.planning.polyline import Vertex, edge, nudge
-from cython.cimports.astar_planner.planning.smoothing import pull_taut, round_corners
+from cython.cimports.astar_planner.planning.sampling import cost_of, resample
+from cython.cimports.astar_planner.planning.shortcuts import pull_taut
 from cython.cimports.astar_planner.search.terrain import Terrain
-from cython.cimports.libc.math import INFINITY, M_SQRT2, atan2, ceil, cos, floor, sin, sqrt
+from cython.cimports.libc.math import INFINITY, M_SQRT2, atan2, cos, floor, sin, sqrt
 from cython.cimports.libc.stdlib import free, malloc
 
-# Under twice the margin that edges keep, so a chord between samples touches nothing new.
-SPACING = cython.declare(cython.double, 0.98)
+DEAREST = cython.declare(cython.double, 1.018)  # Times the route's cost, for cutting corners.
 CURVE_METRES = cython.declare(cython.double, 1.5)
 
 
@@ -76,22 +77,26 @@ def drive(
         head: cython.bint = nudge(terrain, path)
         tail: cython.bint = nudge(terrain, path + count - 1)
         ceiling: cython.double = 0
+        budget: cython.double = 0
         with cython.nogil:
             count = outline(terrain, route, path, cython.address(ceiling))
+            for index in range(1, count):
+                budget += path[index].cost
             count = pull_taut(terrain, path, count, path + count, ceiling)
-        curved = allocate(16 * count + 2 * cells + 8)
+            make_room(terrain, path, count, ceiling, budget)
+        length: cython.double = 0
+        for index in range(1, count):
+            length += path[index].length
+        # Each corner may become 16 vertices, and each of those may end a run of samples.
+        curved = allocate(32 * count + cython.cast(cython.Py_ssize_t, 1.1 * length))
         count = round_corners(terrain, path, count, curved, ceiling, CURVE_METRES / resolution)
         curved[0], curved[count - 1] = first, last
 
-        # An edge to a nudged end has used up its margin, so no chord may cut its corner.
         samples: cython.pointer(Vertex) = curved + count
-        samples[0] = first
-        size: cython.int = 1
-        begin: cython.int = 0
-        for index in range(1, count):
-            if index == count - 1 or (head and index == 1) or (tail and index == count - 2):
-                size += sample(curved + begin, index - begin, samples + size)
-                begin = index
+        # An edge to a nudged end has used up its margin, so no chord may cut its corner.
+        size: cython.int = resample(curved, count, samples, head, tail, False)
+        if cost_of(terrain, samples, size) > DEAREST * budget:
+            size = resample(curved, count, samples, head, tail, True)
         return face(samples, size, resolution, origin)
     finally:
         free(path)
@@ -149,41 +154,6 @@ def outline(
             count += 1
     path[count] = edge(terrain, path + count - 1, last.x, last.y, INFINITY, INFINITY)
     return count + 1
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def distance(a: cython.pointer(Vertex), b: cython.pointer(Vertex)) -> cython.double:
-    return sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y))
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def sample(
-    path: cython.pointer(Vertex), edges: cython.int, samples: cython.pointer(Vertex)
-) -> cython.int:
-    """Write evenly spaced points along the edges, all but the first, and count them."""
-    total: cython.double = 0
-    index: cython.int
-    for index in range(1, edges + 1):
-        path[index].length = distance(path + index - 1, path + index)
-        total += path[index].length
-    count: cython.int = max(cython.cast(cython.int, ceil(total / SPACING)), 1)
-    spacing: cython.double = total / count
-    along: cython.double = 0
-    samples[count - 1] = path[edges]
-    for index in range(count - 1):
-        along += spacing
-        while along > path[1].length:
-            along -= path[1].length
-            path += 1
-        share: cython.double = along / path[1].length
-        samples[index].x = path.x + share * (path[1].x - path.x)
-        samples[index].y = path.y + share * (path[1].y - path.y)
-    return count
 
 
 @cython.cfunc

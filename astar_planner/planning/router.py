@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from astar_planner.maps import UNKNOWN
 from astar_planner.maps.windows import Window
+from astar_planner.planning.knowledge import View
 from astar_planner.planning.plan import Trace
 from astar_planner.planning.poses import route_cost
-from astar_planner.planning.snapshot import Cell, Snapshot
+from astar_planner.planning.snapshot import Cell
 from astar_planner.search.heuristic import Heuristic
 from astar_planner.search.kernel import Poll, Search
-from astar_planner.search.landmarks import Landmarks
 from astar_planner.search.terrain import UNIT, Terrain
 
 
@@ -33,8 +33,8 @@ class Route:
 class Router:
     """Owns one search's memory, so callers take turns.
 
-    With `heuristic="auto"` the search runs from the goal. Its tree of costs to that goal then
-    serves any later start.
+    With `heuristic="auto"` the search runs from the goal, unless the goal is new and landmarks
+    guide better the other way. A tree of costs to the goal serves any later start.
     """
 
     def __init__(self) -> None:
@@ -42,17 +42,17 @@ class Router:
         self._search = Search()
         self._heuristic: Heuristic | None = None
         self._tree: tuple[Cell, int] | None = None  # Its goal, and its snapshot's serial.
+        self._last_goal: Cell | None = None
 
     def forget(self) -> None:
         """Drop the last search, and with it the tables that it used."""
         with self._turn:
-            self._tree = self._heuristic = None
+            self._tree = self._heuristic = self._last_goal = None
             self._search.release()
 
     def route(
         self,
-        snapshot: Snapshot,
-        landmarks: Landmarks | None,
+        view: View,
         terrain: Terrain,
         start: Cell,
         goal: Cell,
@@ -60,17 +60,14 @@ class Router:
         record: bool = False,
     ) -> Route:
         """The route between two cells that `terrain` connects."""
+        snapshot = view.snapshot
         options, search = snapshot.options, self._search
         batches: list[NDArray[np.int64]] = []
         log = batches.append if record else None
         primary = terrain is snapshot.terrain
-        from_goal = options.heuristic == "auto"
-        if not primary:
-            landmarks = None
-            # A search that heads into unknown space would first flood all that is known.
-            from_goal = snapshot.costmap.costs[start] != UNKNOWN
-        root, target = (goal, start) if from_goal else (start, goal)
+        landmarks = view.landmarks if primary else None
         with self._turn:
+            from_goal, target = True, start
             route, wasted = None, 0
             if primary and self._tree and self._tree[0] == goal:
                 drops = snapshot.drops_since(self._tree[1])
@@ -87,6 +84,14 @@ class Router:
                     heuristic and search.terrain is terrain and heuristic.landmarks is landmarks
                 ):
                     heuristic = self._heuristic = Heuristic(options.heuristic, terrain, landmarks)
+                if not primary:
+                    # A search that heads into unknown space would first flood all that is known.
+                    from_goal = snapshot.costmap.costs[start] != UNKNOWN
+                else:
+                    from_goal = options.heuristic == "auto" and (
+                        goal == self._last_goal or heuristic.guides_better_to(start, goal)
+                    )
+                root, target = (goal, start) if from_goal else (start, goal)
                 batches.clear()
                 weight = 1 if options.heuristic == "zero" else options.heuristic_weight
                 search.begin(terrain, heuristic, root, target, weight, options.jump)
@@ -96,6 +101,7 @@ class Router:
                 route = Route(cells, route_cost(terrain, cells), wasted + search.expanded, bound)
                 if primary and from_goal and bound == 1:
                     self._tree = goal, snapshot.serial
+            self._last_goal = goal
             if record:
                 route.trace = self._trace(batches, target, from_goal, snapshot.costmap.resolution)
             return route

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Iterator
 from functools import cached_property
@@ -53,6 +54,12 @@ class Snapshot:
                 box = slice(row, row + height), slice(col, col + width)
                 drop = shifted(box, changed[0].start, changed[1].start)
         self._drops = (*earlier._drops[-_REMEMBERED_UPDATES:], drop)
+
+    def under(self, options: PlannerOptions) -> Snapshot:
+        """The same snapshot for other options with the same cost model."""
+        snapshot = copy.copy(self)
+        snapshot.options = options
+        return snapshot
 
     def ranks(self, window: Window) -> NDArray[np.uint8]:
         """The window's costs, with cells that weigh the same in `terrain` given the same value."""

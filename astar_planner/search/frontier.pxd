@@ -1,7 +1,7 @@
 cimport cython
 
 cdef enum:
-    RING = 4096
+    RING = 16384
 
 cdef struct Entry:
     long long key

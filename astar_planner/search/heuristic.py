@@ -5,6 +5,7 @@ import math
 
 import cython
 import numpy as np
+from cython.cimports.astar_planner.search.bits import prefetch
 from cython.cimports.astar_planner.search.terrain import Terrain
 from cython.cimports.libc.math import sqrt
 from cython.cimports.libc.stdlib import abs as absolute
@@ -62,6 +63,23 @@ class Heuristic:
             guesses[index] = self.at(places[index, 1] + 1, places[index, 0] + 1)
         return found
 
+    def guides_better_to(self, a: tuple[int, int], b: tuple[int, int]) -> bool:
+        """Whether a search should run from b to a rather than from a to b.
+
+        The landmark that knows most about the pair lies beyond one of them. Heading for it, every
+        detour raises f; heading away, detours go unpunished.
+        """
+        lag: cython.int = 0
+        lead: cython.int = 0
+        index: cython.int
+        if self.count:
+            at_a: cython.p_short = self.distances(a[1] + 1, a[0] + 1)
+            at_b: cython.p_short = self.distances(b[1] + 1, b[0] + 1)
+            for index in range(self.count):
+                lead = max(lead, at_b[index] - at_a[index])
+                lag = max(lag, at_a[index] - at_b[index])
+        return lead >= lag
+
     def aim(self, x: cython.int, y: cython.int) -> cython.void:
         self.x, self.y = x, y
         if self.count:
@@ -79,6 +97,11 @@ class Heuristic:
         if not self.count:
             return guess
         here: cython.p_short = self.distances(x, y)
+        # The neighbours' rows are wanted next.
+        prefetch(here + (self.count << TILE_BITS))
+        prefetch(here - (self.count << TILE_BITS))
+        prefetch(here + 32)
+        prefetch(here - 32)
         # A constant count lets the C compiler turn each case into a few vector instructions.
         gap: cython.short
         if self.count == 8:

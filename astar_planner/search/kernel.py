@@ -12,11 +12,12 @@ from collections.abc import Callable
 
 import cython
 import numpy as np
-from cython.cimports.astar_planner.search.bits import trailing_zeros
+from cython.cimports.astar_planner.search.bits import prefetch, trailing_zeros
 from cython.cimports.astar_planner.search.frontier import Entry, Frontier
 from cython.cimports.astar_planner.search.heuristic import Heuristic
 from cython.cimports.astar_planner.search.moves import legal_moves, run_length, useful_moves
 from cython.cimports.astar_planner.search.terrain import UNIT_BITS, Terrain
+from cython.cimports.cpython.exc import PyErr_CheckSignals
 
 Poll = Callable[[], None]
 Log = Callable[[np.ndarray], object]
@@ -73,7 +74,8 @@ class Search:
         self.runs = 0 if not jump else 0x55 if terrain.connectivity == 8 else 0x11
         self.target_x, self.target_y = target[1] + 1, target[0] + 1
         heuristic.aim(self.target_x, self.target_y)
-        self._open(root[1] + 1, root[0] + 1, UNIT_BITS - SHIFT)
+        # In wider buckets than 1/64 of a step, so many cells come out of order that it costs time.
+        self._open(root[1] + 1, root[0] + 1, UNIT_BITS - 6)
 
     def retarget(self, target: tuple) -> None:
         """Turn an exact search towards another target, keeping all that it has found."""
@@ -95,6 +97,7 @@ class Search:
         rows: cython.p_longlong = cython.NULL
         count: cython.int = SLICE
         while count == SLICE:
+            PyErr_CheckSignals()
             if poll is not None:
                 poll()
             if log is not None:
@@ -180,6 +183,9 @@ class Search:
         state: cython.longlong = (self.base - g) << 4
         if state <= stored[0]:
             return
+        # The search waits mostly for memory, and this cell's successors lie ahead of it.
+        prefetch(stored + 2 * self.around[heading])
+        prefetch(self.terrain.cells + (stored - self.states) + 2 * self.around[heading])
         state |= heading
         key: cython.longlong = g + self.drift
         if not self.exact:
@@ -308,6 +314,3 @@ class Search:
             # Inside a run the stored state is worse or stale, and the heading holds.
             if self.states[place] >= state & ~15:
                 state = self.states[place]
-
-
-SHIFT = 1

@@ -37,7 +37,7 @@ def build_landmarks(
 ) -> Landmarks | None:
     """Place as many landmarks as fit, each as far as can be from the others."""
     stored = _passable_tiles(terrain)
-    cells = (np.count_nonzero(stored) + 1) * TILE * TILE
+    cells = (int(np.count_nonzero(stored)) + 1) * TILE * TILE
     count = next((count for count in COUNTS if 2 * count * cells <= most_bytes), 0)
     if not count or not stored.any():
         return None
@@ -51,7 +51,7 @@ def build_landmarks(
         search.flood(terrain, root, lambda batch: reach.append(int(batch[-1, 2])), poll)
     landmarks = Landmarks(
         tiles=(np.cumsum(stored).reshape(stored.shape) * stored).astype(np.intc),
-        table=np.zeros((cells, count), np.int16),
+        table=_aligned_zeros(cells, count),
         # Some cells lie further apart than any lies from the seed; beyond this, entries saturate.
         quantum=1 + max(reach) * 5 // (4 * LARGEST_ENTRY),
     )
@@ -62,6 +62,13 @@ def build_landmarks(
             search.flood(terrain, root, column.fill, poll)
             root = column.loneliest
     return landmarks
+
+
+def _aligned_zeros(rows: int, columns: int) -> np.ndarray:
+    """A table none of whose rows straddles two cache lines."""
+    memory = np.zeros(rows * columns + 32, np.int16)
+    skipped = -memory.ctypes.data % 64 // 2
+    return memory[skipped : skipped + rows * columns].reshape(rows, columns)
 
 
 def _passable_tiles(terrain: Terrain) -> np.ndarray:

@@ -1,0 +1,49 @@
+"""True and guessed costs to a goal, for every cell at once."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.errors import GoalOccupied
+from astar_planner.planning.ends import Point, Pose
+from astar_planner.planning.knowledge import View
+from astar_planner.planning.snapshot import Cell, Snapshot
+from astar_planner.search.heuristic import Heuristic
+from astar_planner.search.kernel import Search
+from astar_planner.search.terrain import UNIT
+
+_STRIP_CELLS = 1 << 16
+
+
+def true_costs(snapshot: Snapshot, goal: Pose) -> NDArray[np.float64]:
+    costs = np.full(snapshot.costmap.shape, math.inf)
+
+    def store(batch: NDArray[np.int64]) -> None:
+        costs[batch[:, 0], batch[:, 1]] = batch[:, 2] * (snapshot.costmap.resolution / UNIT)
+
+    Search().flood(snapshot.terrain, _passable_cell(snapshot, goal), store)
+    return costs
+
+
+def guessed_costs(view: View, goal: Pose) -> NDArray[np.float64]:
+    snapshot = view.snapshot
+    heuristic = Heuristic(snapshot.options.heuristic, snapshot.terrain, view.landmarks)
+    target = _passable_cell(snapshot, goal)
+    guesses = np.empty(snapshot.costmap.shape)
+    step = _STRIP_CELLS // guesses.shape[1] + 1
+    for top in range(0, len(guesses), step):
+        strip = guesses[top : top + step]
+        cells = np.indices(strip.shape, np.intc).reshape(2, -1).T + np.array([top, 0], np.intc)
+        strip[:] = heuristic.towards(target, cells).reshape(strip.shape)
+    guesses *= snapshot.costmap.resolution / UNIT
+    return guesses
+
+
+def _passable_cell(snapshot: Snapshot, pose: Pose) -> Cell:
+    goal = Point(snapshot.costmap, pose, "goal")
+    if snapshot.terrain.regions.label(*goal.cell) < 0:
+        raise GoalOccupied(f"the goal {goal} is on a blocked or unknown cell")
+    return goal.cell

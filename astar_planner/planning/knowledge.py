@@ -1,0 +1,79 @@
+"""What a planner knows of its map, as updates and landmark builds arrive from any thread."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from astar_planner.maps import Costmap
+from astar_planner.maps.windows import Window
+from astar_planner.options import PlannerOptions
+from astar_planner.planning.snapshot import Snapshot
+from astar_planner.planning.tables import Tables, build_tables, next_floor
+from astar_planner.search.kernel import Poll
+from astar_planner.search.landmarks import Landmarks
+
+
+class View(NamedTuple):
+    """What one request sees from start to finish."""
+
+    snapshot: Snapshot
+    tables: Tables | None = None
+    """Present only while they hold for the snapshot."""
+
+    @property
+    def landmarks(self) -> Landmarks | None:
+        return self.tables.landmarks if self.tables else None
+
+
+class Knowledge:
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self._tables = view.tables  # Kept while they do not hold, since they may hold again.
+        self._changing = threading.Lock()
+        self._building = threading.Lock()
+
+    def under(self, options: PlannerOptions) -> Knowledge:
+        """Knowledge for other options, sharing whatever they leave valid."""
+        snapshot, tables = self.view
+
+        def unchanged(*names: str) -> bool:
+            return all(getattr(options, name) == getattr(snapshot.options, name) for name in names)
+
+        if not unchanged("cost_weight", "connectivity", "unknown"):
+            return Knowledge(View(Snapshot(snapshot.costmap, options)))
+        kept = tables if unchanged("heuristic", "landmark_memory") else None
+        return Knowledge(View(snapshot.under(options), kept))
+
+    def update(self, costmap: Costmap) -> None:
+        with self._changing:
+            earlier, held = self.view
+            snapshot = Snapshot(costmap, earlier.options, earlier)
+            self._show(snapshot, snapshot.drops_since(earlier.serial) if held else None)
+
+    def prepare(self, poll: Poll | None, on_change: Callable[[], None]) -> None:
+        """Build tables unless those in use are in order, calling `on_change` as each set goes."""
+        with self._building:
+            snapshot, held = self.view
+            if snapshot.options.heuristic != "auto" or not snapshot.options.landmark_memory:
+                return
+            floor = next_floor(snapshot, self._tables)
+            if held and np.array_equal(floor, held.floor):
+                return
+            # The old tables go first, so that two sets never share the memory.
+            del held
+            self._install(None, on_change)
+            self._install(build_tables(snapshot, floor, poll), on_change)
+
+    def _install(self, tables: Tables | None, on_change: Callable[[], None]) -> None:
+        with self._changing:
+            self._tables = tables
+            self._show(self.view.snapshot, None)
+        on_change()
+
+    def _show(self, snapshot: Snapshot, drops: list[Window] | None) -> None:
+        hold = self._tables and self._tables.hold_for(snapshot, drops)
+        self.view = View(snapshot, self._tables if hold else None)

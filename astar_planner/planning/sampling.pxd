@@ -1,0 +1,8 @@
+from astar_planner.planning.polyline cimport Vertex
+from astar_planner.search.terrain cimport Terrain
+
+cdef int resample(
+    Vertex* path, int count, Vertex* samples,
+    bint keep_second, bint keep_last_but_one, bint keep_all,
+) noexcept nogil
+cdef double cost_of(Terrain terrain, Vertex* samples, int count) noexcept nogil
