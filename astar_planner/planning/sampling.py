@@ -27,10 +27,12 @@ def resample(
     begin: cython.int = 0
     index: cython.int
     for index in range(1, count):
-        if keep_all or index >= count - 1 - keep_last_but_one or (keep_second and index == 1):
-            if index == count - 1 or distance(path + begin, path + index) > 1e-6:
-                size += sample(path + begin, index - begin, samples + size)
-                begin = index
+        kept: cython.bint = (
+            keep_all or (keep_second and index == 1) or (keep_last_but_one and index == count - 2)
+        )
+        if index == count - 1 or (kept and distance(path + begin, path + index) > 1e-6):
+            size += sample(path + begin, index - begin, samples + size)
+            begin = index
     return size
 
 

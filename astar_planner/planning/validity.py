@@ -21,7 +21,7 @@ def blocked_poses(
         return []
     with np.errstate(invalid="ignore"):
         place = np.column_stack(costmap.to_grid(points[:, 0], points[:, 1])[::-1])
-    on_map = ((place >= 0) & (place < costmap.shape)).all(axis=1)
+    on_map = np.asarray(((place >= 0) & (place < costmap.shape)).all(axis=1))
     cells = np.where(on_map[:, None], place, 0).astype(int)
     costs = costmap.costs[tuple(cells.T)]
     blocked = ~on_map | np.where(

@@ -6,6 +6,8 @@ x = col + 1, y = row + 1. A cell is *flat* if its eight neighbours share its cos
 
 from __future__ import annotations
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +29,7 @@ class PaddedGrid:
         changed: Window | None = None,
     ) -> None:
         """Lay out `costs`, which differ from `earlier`'s only in the window `changed`."""
-        self.cells = cv2.copyMakeBorder(costs, 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=LETHAL)
+        self.cells = np.pad(costs, 1, constant_values=LETHAL)
         self.costs: NDArray[np.uint8] = self.cells[1:-1, 1:-1]
         height, width = shape = self.cells.shape
         if earlier and changed:
@@ -66,6 +68,6 @@ def _whole_bytes(span: slice, size: int) -> slice:
     return slice(span.start & ~7, min((span.stop + 7) & ~7, size))
 
 
-def _write_bits(words: NDArray[np.uint64], first: int, values: NDArray[np.generic]) -> None:
-    packed = np.packbits(values, axis=1, bitorder="little")  # type: ignore[arg-type]
+def _write_bits(words: NDArray[np.uint64], first: int, values: NDArray[Any]) -> None:
+    packed = np.packbits(values, axis=1, bitorder="little")
     words.view(np.uint8)[:, first // 8 : first // 8 + packed.shape[1]] = packed
