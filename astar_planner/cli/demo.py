@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> str:
 def _drawn(demo: DemoRun) -> Image:
     picture = Picture(demo.costmap, np.concatenate([demo.first_path, demo.track]))
     picture.line(demo.first_path, PALE_BLUE, 5, "first plan")
-    if demo.second_path is not None:
+    if demo.second_path is not None and demo.obstacle is not None:
         picture.line(demo.second_path, BLUE, 5, "new plan")
         picture.area(demo.obstacle, ORANGE, "dropped obstacle")
     picture.line(demo.track, INK, 1, "driven")

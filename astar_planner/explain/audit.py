@@ -126,7 +126,6 @@ def audit_map(
     truth = truth[cells]
     weights = planner.weights().ravel()[cells]
     diagonals = planner.options.connectivity == 8
-    del planner
 
     def centres(index: Any) -> Any:
         return costmap.centre(*divmod(cells[index], costmap.shape[1]))
@@ -136,11 +135,11 @@ def audit_map(
 
     def evaluated(heuristic: Any) -> Values:
         if isinstance(heuristic, str):
-            planner = Planner(costmap, **{**options, "heuristic": heuristic})
+            guesser = planner.with_options(heuristic=heuristic)
             if heuristic == "auto":
                 progress("building landmarks")
-                planner.prepare()
-            return planner.estimates_to(goal).ravel()[cells]
+                guesser.prepare()
+            return guesser.estimates_to(goal).ravel()[cells]
         arguments = *centres(slice(None)), *state_at(int(truth.argmin()))
         try:
             return np.broadcast_to(heuristic(*arguments), truth.shape)

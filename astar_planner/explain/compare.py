@@ -68,7 +68,8 @@ def run_searches(
     All expand cell by cell, as in a textbook, except `default`: the prepared planner as it ships.
     """
     weight = CompareOptions(weight).weight
-    distance = "manhattan" if PlannerOptions.of(**options).connectivity == 4 else "octile"
+    base = Planner(costmap, **{**options, "heuristic": "auto", "smooth": False})
+    distance = "manhattan" if base.options.connectivity == 4 else "octile"
     kinds: dict[str, tuple[str, str, float]] = {
         "dijkstra": ("Dijkstra", "zero", 1),
         "euclidean": ("A* Euclidean", "euclidean", 1),
@@ -81,15 +82,16 @@ def run_searches(
     }
     if unknown := [name for name in searches if name not in kinds]:
         raise OptionError(f"a search must be one of {', '.join(SEARCHES)}, not {unknown[0]!r}")
+    # A bad query fails here, at once, and no search's time includes the map's lazy set-up.
+    base.with_options(heuristic_weight=math.inf).plan(start, goal)
     for name in dict.fromkeys(searches):
         title, heuristic, factor = kinds[name]
-        values = heuristic, factor, name == "default", False
-        chosen = dict(zip(CHOSEN_BY_SEARCH, values, strict=True))
-        planner = Planner(costmap, **{**options, **chosen})
         if heuristic == "auto":
             progress("building landmarks")
-            planner.prepare()
-            title += "" if planner.prepared else " (no tables fit)"
+            base.prepare()
+            title += "" if base.prepared else " (no tables fit)"
+        jump = name == "default"
+        planner = base.with_options(heuristic=heuristic, heuristic_weight=factor, jump=jump)
         progress(f"searching: {title}")
         began = time.perf_counter()
         plan = planner.plan(start, goal, record=record)

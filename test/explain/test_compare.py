@@ -40,6 +40,11 @@ def test_start_at_the_goal():
     assert {run.branching for run in runs} == {None}
 
 
+def test_the_landmark_row_says_when_it_has_no_tables():
+    (run,) = run_searches(walled_room(), START, GOAL, ["landmarks"], landmark_memory=0)
+    assert run.title == "A* landmarks (no tables fit)"
+
+
 def test_unknown_search():
     with pytest.raises(OptionError, match="one of dijkstra"):
         list(run_searches(walled_room(), START, GOAL, ["best"]))
