@@ -15,6 +15,7 @@ from astar_planner import Costmap, Planner
 from astar_planner.cli import main
 from astar_planner.cli.commands import COMMANDS
 from astar_planner.cli.output import StatusLine
+from astar_planner.explain.picture import BLUE, ORANGE, PALE_BLUE
 from astar_planner.options import InflationOptions, OccupancyOptions, PlannerOptions
 
 ROOT = Path(__file__).parents[2]
@@ -191,6 +192,15 @@ def test_puzzle(run):
     limited = run(f"{line} --max-expansions 6 --json")["searches"]
     assert [row["cost"] for row in limited] == [None, None, 5]
     assert run("puzzle 1 2 3 4 / 5 6 7 8 / 9 10 0 11 --json")["moves"] == ["right"]
+
+
+def test_demo_draws_its_run(run):
+    pytest.importorskip("rclpy", reason="the demo needs ROS 2")
+    assert "reached the goal" in run("demo --map room.yaml")
+    with Image.open("demo.png") as image:
+        above_legend = np.asarray(image)[:-86]
+    for colour in PALE_BLUE, BLUE, ORANGE:
+        assert (above_legend == colour).all(axis=2).sum() > 100
 
 
 def test_demo_without_ros(run, monkeypatch):
