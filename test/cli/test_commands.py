@@ -1,5 +1,6 @@
 import itertools
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -194,7 +195,9 @@ def test_puzzle(run):
     assert run("puzzle 1 2 3 4 / 5 6 7 8 / 9 10 0 11 --json")["moves"] == ["right"]
 
 
-def test_demo_draws_its_run(run):
+def test_demo_draws_its_run(run, monkeypatch):
+    # The nodes must find the package from the maps' folder, even where it is not installed.
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(sys.path))
     pytest.importorskip("rclpy", reason="the demo needs ROS 2")
     assert "reached the goal" in run("demo --map room.yaml")
     with Image.open("demo.png") as image:
