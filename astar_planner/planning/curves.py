@@ -101,11 +101,19 @@ def bend(
 ) -> cython.int:
     """Write a curve round `path[1]`, from `before` it to `after` it; count its chords, or 0."""
     corner: cython.pointer(Vertex) = path + 1
+    # Most curves that fail do so at the apex, which is quick to try.
+    inward: cython.double = before / (4 * corner.length)
+    onward: cython.double = after / (4 * path[2].length)
+    curve.x = corner.x + inward * (path.x - corner.x) + onward * (path[2].x - corner.x)
+    curve.y = corner.y + inward * (path.y - corner.y) + onward * (path[2].y - corner.y)
+    peak: cython.double = max(corner.peak, path[2].peak)
+    if edge(terrain, curve, curve.x, curve.y, peak, INFINITY).cost == INFINITY:
+        return 0
     back: Vertex = corner[0]
     back.x, back.y = path.x, path.y
     curve[0] = part_of(terrain, corner, cython.address(back), before / back.length)
     old: Vertex = joined(curve[0], part_of(terrain, corner, path + 2, after / path[2].length))
-    chords: cython.int = min(cython.cast(cython.int, old.length / 1.5) + 2, 15)
+    chords: cython.int = min(cython.cast(cython.int, old.length / 2) + 2, 15)
     cost: cython.double = 0
     index: cython.int
     for index in range(1, chords + 1):

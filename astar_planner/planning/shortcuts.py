@@ -28,6 +28,7 @@ def pull(
     count: cython.int,
     pulled: cython.pointer(Vertex),
     ceiling: cython.double,
+    first: cython.bint,
 ) -> cython.int:
     """From each new vertex, go straight to the furthest point of the path that improves on it."""
     stretches = cython.declare(Vertex[48])  # A limited look ahead keeps a pull linear.
@@ -46,7 +47,7 @@ def pull(
         best: Vertex = stretches[0]
         low: cython.int = 0
         high: cython.int = reach
-        index = reach - 1
+        index = reach - 1 if first else min(reach - 1, 1)
         while index > low:
             old: Vertex = stretches[index]
             trial = edge(terrain, anchor, old.x, old.y, old.peak, ceiling)
@@ -54,12 +55,12 @@ def pull(
                 best, low = trial, index
             else:
                 high = index
-            index = (low + high) >> 1
+            index = (low + high) >> 1 if first else min((low + high) >> 1, 2 * low + 1)
         ahead += low + 1
 
         near: cython.double = 0
         far: cython.double = 1
-        while low + 1 < reach and (far - near) * path[ahead].length > PRECISION:
+        while low + 1 < reach and (far - near) * path[ahead].length > PRECISION * (1 + 2 * first):
             share: cython.double = (near + far) / 2
             old = joined(stretches[low], part_of(terrain, path + ahead - 1, path + ahead, share))
             trial = edge(terrain, anchor, old.x, old.y, old.peak, ceiling)
@@ -97,8 +98,8 @@ def pull_taut(
 ) -> cython.int:
     """Shorten the path in place, pulling from each end in turn, and count its vertices."""
     # The first pull overshoots each corner, and the second draws it back.
-    _: cython.int
-    for _ in range(2):
-        count = pull(terrain, path, count, spare, ceiling)
+    turn: cython.int
+    for turn in range(2):
+        count = pull(terrain, path, count, spare, ceiling, turn == 0)
         reverse(spare, count, path)
     return count

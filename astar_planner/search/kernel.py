@@ -48,6 +48,7 @@ class Search:
     exact: cython.bint
     prunes: cython.bint
     runs: cython.int  # The headings that run on through flat cells.
+    longest_run: cython.int
     target_x: cython.int
     target_y: cython.int
     aim: cython.int  # Counts targets, to tell keys made for an earlier one.
@@ -73,6 +74,8 @@ class Search:
         self.prunes = jump
         self.runs = 0 if not jump else 0x55 if terrain.connectivity == 8 else 0x11
         self.target_x, self.target_y = target[1] + 1, target[0] + 1
+        # A short trip should not touch the far side of a large map.
+        self.longest_run = 32 + max(abs(root[0] - target[0]), abs(root[1] - target[1]))
         heuristic.aim(self.target_x, self.target_y)
         # In wider buckets than 1/64 of a step, so many cells come out of order that it costs time.
         self._open(root[1] + 1, root[0] + 1, UNIT_BITS - 6)
@@ -258,7 +261,7 @@ class Search:
             step: cython.longlong = halves[cell[0]] + halves[cell[self.around[heading]]]
             steps: cython.int = 1
             if self.runs >> heading & 1:
-                steps = run_length(self.terrain, x, y, heading)
+                steps = min(run_length(self.terrain, x, y, heading), self.longest_run)
                 east: cython.int = self.target_x - x
                 north: cython.int = self.target_y - y
                 if (east if heading & 2 else north) == 0:
