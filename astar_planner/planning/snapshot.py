@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.maps import LETHAL, MAX_PASSABLE, UNKNOWN, Costmap, changed_window
+from astar_planner.maps import LETHAL, MAX_PASSABLE, Costmap, changed_window
 from astar_planner.maps.windows import Window, shifted
 from astar_planner.options import PlannerOptions
 from astar_planner.search.grid import PaddedGrid
@@ -80,7 +80,7 @@ class Snapshot:
 
     @cached_property
     def _last_resort(self) -> Terrain | None:
-        if self.costmap.costs.max() != UNKNOWN:
+        if not self.terrain.grid.unknown.any():
             return None
         weights = cell_weights(self.options.cost_weight, LAST_RESORT_FACTOR)
         return Terrain(self.terrain.grid, weights, self.options.connectivity)

@@ -17,7 +17,7 @@ from astar_planner.search.landmarks import Landmarks, build_landmarks
 from astar_planner.search.terrain import Terrain
 
 # Within `landmark_memory`, tables get this much on any map, or this much a cell on a large one.
-_LEAST_BYTES = 32e6
+_LEAST_BYTES = 48e6
 _BYTES_PER_CELL = 20
 _WORN_SHARE = 0.25
 

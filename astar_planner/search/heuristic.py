@@ -11,8 +11,6 @@ from cython.cimports.libc.math import sqrt
 from cython.cimports.libc.stdlib import abs as absolute
 from cython.cimports.libc.string import memcpy
 
-TILE = 1 << TILE_BITS
-
 
 @cython.cfunc
 @cython.inline

@@ -7,12 +7,11 @@ landmark L. That stays true on any grid whose weights are nowhere lower than tho
 
 from dataclasses import dataclass
 
-import cv2
 import cython
 import numpy as np
 from cython.cimports.astar_planner.search.heuristic import Heuristic
 
-from astar_planner.search.heuristic import TILE
+from astar_planner.search.grid import tiles_with
 from astar_planner.search.kernel import Poll, Search
 from astar_planner.search.terrain import Terrain
 
@@ -36,8 +35,8 @@ def build_landmarks(
     terrain: Terrain, most_bytes: float, poll: Poll | None = None
 ) -> Landmarks | None:
     """Place as many landmarks as fit, each as far as can be from the others."""
-    stored = _passable_tiles(terrain)
-    cells = (int(np.count_nonzero(stored)) + 1) * TILE * TILE
+    stored = tiles_with(terrain.passable)
+    cells = (int(np.count_nonzero(stored)) + 1) * 64
     count = next((count for count in COUNTS if 2 * count * cells <= most_bytes), 0)
     if not count or not stored.any():
         return None
@@ -69,19 +68,6 @@ def _aligned_zeros(rows: int, columns: int) -> np.ndarray:
     memory = np.zeros(rows * columns + 32, np.int16)
     skipped = -memory.ctypes.data % 64 // 2
     return memory[skipped : skipped + rows * columns].reshape(rows, columns)
-
-
-def _passable_tiles(terrain: Terrain) -> np.ndarray:
-    passable = np.isfinite(terrain.weights).astype(np.uint8)
-    starts = np.arange(0, terrain.width, TILE)
-    return np.array(
-        [
-            np.maximum.reduceat(
-                cv2.LUT(terrain.grid.cells[top : top + TILE], passable).max(axis=0), starts
-            )
-            for top in range(0, terrain.height, TILE)
-        ]
-    )
 
 
 @cython.cclass

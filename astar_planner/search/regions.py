@@ -10,8 +10,6 @@ import cython
 import numpy as np
 from cython.cimports.astar_planner.search.bits import trailing_zeros
 
-from astar_planner.search.grid import PaddedGrid
-
 
 @cython.cfunc
 @cython.nogil
@@ -32,21 +30,13 @@ class Regions:
     edges: cython.int[::1]
     labels: cython.int[::1]
 
-    def __init__(self, grid: PaddedGrid, unknown_passable: cython.bint) -> None:
-        cells: cython.uchar[:, ::1] = grid.cells
-        stops: cython.ulonglong[:, ::1] = grid.stops_by_row
-        height: cython.int = cells.shape[0]
+    def __init__(self, passable: cython.ulonglong[:, ::1]) -> None:
+        """`passable` is a bit plane of the padded grid."""
+        height: cython.int = passable.shape[0]
         self.first = np.zeros(height + 1, np.intc)
-        self.edges = np.empty(4 * cells.shape[1], np.intc)
-        count: cython.Py_ssize_t = 0
-        y: cython.int = 0
-        while y < height:
-            self.edges = np.resize(self.edges, 4 * self.edges.shape[0])
-            with cython.nogil:
-                while y < height and count + cells.shape[1] <= self.edges.shape[0]:
-                    count = self._add_row(cells[y], stops[y], unknown_passable, count)
-                    y += 1
-                    self.first[y] = count // 2
+        count: cython.Py_ssize_t = self._find_edges(passable, cython.NULL)
+        self.edges = np.empty(count + 1, np.intc)
+        self._find_edges(passable, cython.address(self.edges[0]))
         self.labels = np.arange(count // 2 + 1, dtype=np.intc)
         with cython.nogil:
             self._join_rows(height)
@@ -93,25 +83,23 @@ class Regions:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _add_row(
-        self,
-        cells: cython.uchar[::1],
-        stops: cython.ulonglong[::1],
-        unknown_passable: cython.bint,
-        count: cython.Py_ssize_t,
+    def _find_edges(
+        self, passable: cython.ulonglong[:, ::1], edges: cython.p_int
     ) -> cython.Py_ssize_t:
-        # A run can begin or end only at a cell that is not flat.
-        edges: cython.p_int = cython.address(self.edges[0])
+        """Count the places where runs begin and end, and write them if asked."""
+        count: cython.Py_ssize_t = 0
+        y: cython.int
         word: cython.int
-        for word in range(stops.shape[0]):
-            bits: cython.ulonglong = stops[word]
-            while bits:
-                x: cython.int = 64 * word + trailing_zeros(bits)
-                bits &= bits - 1
-                passable: cython.bint = (cells[x] < 253) | (unknown_passable & (cells[x] == 255))
-                if passable != count & 1:
-                    edges[count] = x
+        for y in range(passable.shape[0]):
+            for word in range(passable.shape[1]):
+                bits: cython.ulonglong = passable[y, word]
+                bits ^= bits << 1 | count & 1
+                while bits:
+                    if edges:
+                        edges[count] = 64 * word + trailing_zeros(bits)
                     count += 1
+                    bits &= bits - 1
+            self.first[y + 1] = count // 2
         return count
 
     @cython.cfunc

@@ -5,7 +5,7 @@ cdef enum:
 
 @cython.final
 cdef class Terrain:
-    cdef readonly object grid, weights, regions
+    cdef readonly object grid, weights, passable, regions
     cdef readonly int connectivity, width, height
     cdef readonly double least_weight
     cdef unsigned char* cells

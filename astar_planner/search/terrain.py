@@ -23,7 +23,8 @@ class Terrain:
         self.connectivity = connectivity
         self.height, self.width = grid.cells.shape
         unknown_passable = math.isfinite(weights[UNKNOWN])
-        self.regions = Regions(grid, unknown_passable)
+        self.passable = grid.known | grid.unknown if unknown_passable else grid.known
+        self.regions = Regions(self.passable)
 
         cells: cython.uchar[:, ::1] = grid.cells
         by_row: cython.ulonglong[:, ::1] = grid.stops_by_row

@@ -62,7 +62,7 @@ def test_a_patched_grid_equals_a_fresh_one():
         earlier = costs.copy()
         costs[random_box(random, costs.shape, 40)] += 51
         grid, fresh = PaddedGrid(costs, grid, changed_window(earlier, costs)), PaddedGrid(costs)
-        for name in ("cells", "stops_by_row", "stops_by_col", "openness"):
+        for name in ("cells", "known", "unknown", "stops_by_row", "stops_by_col", "openness"):
             np.testing.assert_array_equal(getattr(grid, name), getattr(fresh, name))
 
 

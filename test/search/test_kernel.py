@@ -10,7 +10,8 @@ from scipy import ndimage
 
 from astar_planner import Costmap, NoValidPath, Planner, PlannerCancelled, PlannerTimedOut
 from astar_planner.search.grid import PaddedGrid
-from astar_planner.search.regions import Regions
+from astar_planner.search.terrain import Terrain
+from astar_planner.search.weights import cell_weights
 
 
 def check_against_scipy(seed, prepare=False, **options):
@@ -88,9 +89,8 @@ def test_regions_match_scipy():
         for unknown in (False, True):
             passable = (costs < 253) | (unknown & (costs == 255))
             expected, count = ndimage.label(passable)
-            found = Regions(PaddedGrid(costs), unknown).labels_at(
-                *np.indices(costs.shape).reshape(2, -1)
-            )
+            terrain = Terrain(PaddedGrid(costs), cell_weights(2, 1 if unknown else math.inf), 8)
+            found = terrain.regions.labels_at(*np.indices(costs.shape).reshape(2, -1))
             assert ((found >= 0) == passable.ravel()).all()
             pairs = np.unique([found, expected.ravel()], axis=1)[:, int(not passable.all()) :]
             assert len(set(pairs[0])) == len(pairs[0]) == count
