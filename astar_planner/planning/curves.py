@@ -7,6 +7,7 @@ from cython.cimports.astar_planner.search.terrain import Terrain
 from cython.cimports.libc.math import INFINITY, sqrt
 
 RADIUS = cython.declare(cython.double, 10)  # Cells; corners make room for about this curve.
+NARROWEST = cython.declare(cython.double, 0.7)  # Cells along each edge; sampling hides less.
 ALLOWANCE = cython.declare(cython.double, 1.01)  # On the cost of the stretch that a curve replaces.
 
 
@@ -30,7 +31,7 @@ def make_room(
         corner: Vertex = path[index]
         onward: Vertex = path[index + 1]
         room: cython.double = min(corner.length, onward.length)
-        if room < 2:
+        if room < 2 * NARROWEST:
             continue
         # The change of unit heading points into the corner, and is about as long as the turn.
         x: cython.double = (onward.x - corner.x) / onward.length
@@ -38,7 +39,7 @@ def make_room(
         x -= (corner.x - previous.x) / corner.length
         y -= (corner.y - previous.y) / corner.length
         width: cython.double = min(RADIUS * sqrt(x * x + y * y), room) / 2
-        if width < 1 or bend(terrain, previous, width, width, curve, ceiling):
+        if width < NARROWEST or bend(terrain, previous, width, width, curve, ceiling):
             continue
         # A parabola of that width has its apex a quarter of the way; a third leaves some to spare.
         x, y = corner.x - x * width / 3, corner.y - y * width / 3
@@ -76,7 +77,7 @@ def round_corners(
         after: cython.double = path[index + 1].length / 2
         width: cython.double = min(max(free, after), reach, 2 * min(free, after))
         chords: cython.int = 0
-        while not chords and width >= 1:
+        while not chords and width >= NARROWEST:
             free, after = min(free, width), min(after, width)
             chords = bend(terrain, path + index - 1, free, after, curved + size, ceiling)
             width *= 0.65
