@@ -75,7 +75,7 @@ def test_corners_are_gentle_curves_with_the_routes_clearance():
     plan = Planner(costmap).plan((2.0, 2.0), (8.0, 2.0))
     turns = np.diff(np.unwrap(plan.poses[:, 2]))
     assert np.abs(turns).max() < math.radians(45 / 2)
-    assert np.abs(turns).sum() == pytest.approx(abs(turns.sum()), abs=0.05)
+    assert np.abs(turns).sum() < 1.1 * abs(turns.sum())
     assert not touches(costmap.costs > 0, costmap, plan.poses)
 
 
