@@ -1,0 +1,26 @@
+"""The Python page stays true."""
+
+import ast
+import re
+from pathlib import Path
+
+from astar_planner.options import PlannerOptions
+
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+
+
+def test_the_examples_run(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    exec("".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)), {})
+    printed = capsys.readouterr().out
+    assert "at most 1.0 times the optimum" in printed
+    assert "off the map" in printed
+
+
+def test_the_keywords_are_those_declared():
+    table = PAGE.partition("| Keyword |")[2].partition("\n\n")[0]
+    listed = re.findall(r"^\| `(\w+)` \| `(.*?)` \|", table, re.MULTILINE)
+    assert {name: ast.literal_eval(default) for name, default in listed} == {
+        option.name: option.default for option in PlannerOptions.declared()
+    }
