@@ -16,6 +16,7 @@ from astar_planner.planning import Plan
 from astar_planner.ros.dispatcher import Dispatcher, Outcome, Request, Solver
 from astar_planner.ros.driving import Driving
 from astar_planner.ros.frames import FramedPose, TransformError
+from astar_planner.ros.messages import BURSTS
 from astar_planner.ros.parameters import Parameters
 from astar_planner.ros.pooled import fill_path
 from astar_planner.ros.settings import NodeOptions, WiringOptions
@@ -83,6 +84,9 @@ class PlanningActions:
                 execute_callback=lambda handle: None,  # Each goal brings its own.
                 handle_accepted_callback=partial(self._on_goal, name[2:], action),
                 cancel_callback=partial(self._on_cancel, action),
+                goal_service_qos_profile=BURSTS,
+                result_service_qos_profile=BURSTS,
+                cancel_service_qos_profile=BURSTS,
                 result_timeout=_RESULT_SECONDS,
             )
             for name, action in (

@@ -45,14 +45,18 @@ class Executor:
 
     def wake(self) -> None:
         """The node calls this whenever it has gained or lost an entity."""
-        node = self._node
+        node: Any = self._node
         with self._lock:
             if self._closed:
                 return
             members: dict[object, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+            # Publishers' QoS events are many and rare, and would slow every wait. Subscriptions'
+            # must stay put: in Fast DDS they would wake another thread at every message.
+            aside = {id(event) for each in list(node.publishers) for event in each.event_handlers}
             for kind in (*_HANDLERS, "waitable"):
                 for entity in list(getattr(node, kind + "s")):
-                    members[entity.callback_group][kind].append(entity)
+                    group = "publishers" if id(entity) in aside else entity.callback_group
+                    members[group][kind].append(entity)
             for group in members.keys() - self._lanes.keys():
                 self._lanes[group] = _Lane(node, self._on_crash)
             for group, lane in self._lanes.items():

@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from geometry_msgs.msg import Pose, Transform
 from numpy.typing import NDArray
+from rclpy.clock import JumpThreshold
+from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.time import Time
 from std_msgs.msg import Header
@@ -63,8 +65,15 @@ class Frames:
 
     def __init__(self, node: Node, parameters: Parameters) -> None:
         self._clock, self._parameters = node.get_clock(), parameters
-        self._buffer = tf2_ros.Buffer() if tf2_ros else None
-        self._listener = tf2_ros.TransformListener(self._buffer, node) if tf2_ros else None
+        self._buffer = None
+        if tf2_ros:
+            self._buffer = buffer = tf2_ros.Buffer()
+            self._listener = tf2_ros.TransformListener(buffer, node)
+            # After a simulation restarts, the last run's transforms would outrank the new ones.
+            rewound = JumpThreshold(min_forward=None, min_backward=Duration(seconds=-1))
+            self._on_rewind = self._clock.create_jump_callback(
+                rewound, post_callback=lambda _: buffer.clear()
+            )
 
     def expressed(self, pose: FramedPose, frame: str, name: str) -> FramedPose:
         """The pose in `frame`. Errors call it `name`."""

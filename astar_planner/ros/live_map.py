@@ -54,7 +54,7 @@ class LiveMap:
         self._received: Grid | None = None
         self._heard_at: float | None = None
         self._grid: Grid | None = None
-        self._mask: Grid | None = None
+        self._masked: tuple[object, ...] = ()
         self._layers = LayeredMap(settings.inflation, inflate=source == "occupancy")
         self._preparer = BackgroundPreparer()
 
@@ -121,18 +121,18 @@ class LiveMap:
             return
         if changes.patches:
             grid, window = _patched(grid, changes.patches)
-        reread = settings.occupancy != before.occupancy
-        if changes.grid or reread:
+        if changes.grid or settings.occupancy != before.occupancy:
             self._layers.set_map(Costmap(self._costs(grid.values), grid.resolution, grid.origin))
         elif changes.patches:
             rows, cols = window
             self._layers.patch(rows.start, cols.start, self._costs(grid.values[window]))
         self._grid = grid
-        if settings.keepout is not self._mask or reread:
-            self._update_keepout(settings.keepout, grid.frame or DEFAULT_FRAME)
+        self._update_keepout(settings.keepout, grid.frame or DEFAULT_FRAME)
 
     def _update_keepout(self, mask: Grid | None, frame: str) -> None:
-        self._mask = mask
+        before, self._masked = self._masked, (mask, frame, self._applied.occupancy)
+        if before == self._masked:
+            return
         if mask is None:
             self._layers.set_keepout(None)
         elif mask.frame in ("", frame):
@@ -153,12 +153,12 @@ class LiveMap:
         if costmap is None or self._grid is None:
             return
         frame = self._grid.frame or DEFAULT_FRAME
-        if before is None or options != before.planner.options:
-            planner = Planner(costmap, **asdict(options))
-        elif costmap is not before.costmap or frame != before.frame:
-            planner = before.planner
+        planner = before.planner if before else Planner(costmap, **asdict(options))
+        if options != planner.options:
+            planner = planner.with_options(**asdict(options))
+        if costmap is not planner.costmap:
             planner.update(costmap)
-        else:
+        if before and (planner, costmap, frame) == (before.planner, before.costmap, before.frame):
             return
         self.snapshot = Snapshot(planner, costmap, frame)
         self.on_change()

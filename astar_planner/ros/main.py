@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import os
+import signal
 import sys
 from importlib import import_module
 
 
 def start(module: str, node_class: str, args: list[str] | None) -> int:
     """Run a node, which is named rather than imported so that a missing ROS gets a message."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: os._exit(0))  # While importing, there is nothing to close.
     try:
         from astar_planner.ros.process import run
 

@@ -10,6 +10,7 @@ from rclpy.node import Node
 from astar_planner.planning import Plan, Planner
 from astar_planner.ros.dispatcher import Cancel, Dispatcher, Outcome, Pose, Request
 from astar_planner.ros.frames import FramedPose
+from astar_planner.ros.messages import BURSTS
 from astar_planner.ros.pooled import fill_path
 from astar_planner.ros.threads import Worker
 
@@ -17,7 +18,9 @@ from astar_planner.ros.threads import Worker
 class MakePlanService:
     def __init__(self, node: Node, dispatcher: Dispatcher, replies: Worker) -> None:
         self._clock, self._dispatcher, self._replies = node.get_clock(), dispatcher, replies
-        service: Any = node.create_service(GetPlan, "~/make_plan", lambda *call: call)
+        service: Any = node.create_service(
+            GetPlan, "~/make_plan", lambda *call: call, qos_profile=BURSTS
+        )
         # rclpy has no deferred reply. But an executor passes the callback's result to
         # `send_response`, along with the header that a later reply needs.
         self._send_response, service.send_response = service.send_response, self._on_call

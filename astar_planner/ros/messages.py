@@ -14,6 +14,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Header
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+# ROS's default keeps ten requests, and silently drops the rest of a burst.
+BURSTS = QoSProfile(depth=200)
 Poses = NDArray[np.float64]
 NO_POSES: Poses = np.empty((0, 3))
 

@@ -7,8 +7,11 @@ ignored, and in any doubt requests wait while the grid is fetched from `get_cost
 
 from __future__ import annotations
 
+import math
 import threading
 import time
+from collections import deque
+from contextlib import suppress
 from typing import Any
 
 from nav2_msgs import msg as nav2_messages
@@ -18,7 +21,7 @@ from rclpy.node import Node
 
 from astar_planner.errors import MapError
 from astar_planner.maps import FREE, UNKNOWN
-from astar_planner.ros.grids import Grid, grid_from_costmap, patch_from_costmap
+from astar_planner.ros.grids import Grid, Patch, grid_from_costmap, patch_from_costmap
 from astar_planner.ros.live_map import LiveMap
 from astar_planner.ros.map_topics import PATCH_QUEUE, refusing
 from astar_planner.ros.threads import Ticker, Worker
@@ -35,9 +38,13 @@ class Nav2Costmap:
     def __init__(self, node: Node, namespace: str, live_map: LiveMap) -> None:
         self._live_map, self._logger = live_map, node.get_logger()
         self._lock = threading.Lock()
-        self._doubts = 0
+        self._version = 0
+        """Counts doubts and adopted grids, either of which outdates a fetch under way."""
         self._fetching = False
-        self._whole_at = self._stamp = 0.0
+        self._adopted_at = 0.0
+        self._oldest_usable: float = math.inf
+        """The stamp before which a published grid may predate a clear, or our own grid."""
+        self._recent_patches: deque[Patch] = deque(maxlen=PATCH_QUEUE)
         prefix = namespace.rstrip("/") + "/" if namespace else ""
         self._client = node.create_client(GetCostmap, prefix + "get_costmap")
         on_grid = refusing(node, "a costmap", self._on_grid)
@@ -58,7 +65,8 @@ class Nav2Costmap:
         if not self._client.service_is_ready():
             return False
         with self._lock:
-            self._doubts += 1
+            self._version += 1
+            self._oldest_usable = math.inf
             self._live_map.trusted.clear()
             self._start_fetching()
         return True
@@ -76,30 +84,37 @@ class Nav2Costmap:
         if _is_all(grid, UNKNOWN):
             self.confirm()
             return
-        # This grid may have been on its way since before a clear, or before the last fetch.
-        in_doubt = not self._live_map.trusted.is_set() or grid.stamp < self._stamp
-        if not (in_doubt and self.confirm()):
-            with self._lock:
+        with self._lock:
+            if grid.stamp >= self._oldest_usable or not self._client.service_is_ready():
                 self._adopt(grid)
+            else:
+                self._start_fetching()
 
     def _on_patch(self, message: Any) -> None:
         patch = patch_from_costmap(message)
-        if patch.stamp < self._stamp or not self._live_map.trusted.is_set():
-            return
         try:
-            self._live_map.patch(patch)
+            with self._lock:
+                if self._fetching:
+                    self._recent_patches.append(patch)
+                if self._live_map.trusted.is_set() and not 0 < patch.stamp < self._oldest_usable:
+                    self._live_map.patch(patch)
         except MapError:
             self.confirm()
             raise
 
     def _adopt(self, grid: Grid) -> None:
-        self._stamp, self._whole_at = grid.stamp, time.monotonic()
+        self._version += 1
+        self._oldest_usable, self._adopted_at = grid.stamp, time.monotonic()
         self._live_map.set_grid(grid)
+        # Patches can overtake the grid that they follow. Older ones are refused.
+        while self._recent_patches:
+            with suppress(MapError):
+                self._live_map.patch(self._recent_patches.popleft())
         self._live_map.trusted.set()
 
     def _fetch_if_due(self) -> None:
         trusted = self._live_map.trusted.is_set()
-        if not trusted or time.monotonic() - self._whole_at > _RESYNC_SECONDS:
+        if not trusted or time.monotonic() - self._adopted_at > _RESYNC_SECONDS:
             with self._lock:
                 self._start_fetching()
 
@@ -113,22 +128,32 @@ class Nav2Costmap:
         previous, seen_at = None, 0.0
         try:
             while self._client.service_is_ready() and not self._fetcher.closing:
-                doubts = self._doubts
+                with self._lock:
+                    version = self._version
+                    self._recent_patches.clear()
                 if (grid := self._fetch()) is None:
                     continue
                 if previous is None or not previous.same_cells(grid):
                     previous, seen_at = grid, time.monotonic()
-                if self._live_map.holds(grid) or _settled(grid, time.monotonic() - seen_at):
-                    with self._lock:
-                        if doubts != self._doubts:
-                            continue
-                        self._adopt(grid)
-                        self._fetching = False
-                        return
+                settled = self._live_map.holds(grid) or _settled(grid, time.monotonic() - seen_at)
+                if self._conclude(grid, version, settled):
+                    return
                 time.sleep(_SETTLE_SECONDS)
         except MapError as error:
             self._logger.error(f"Refused a costmap: {error}", throttle_duration_sec=5)
         self._fetching = False
+
+    def _conclude(self, fetched: Grid, version: int, settled: bool) -> bool:
+        """Use a fetched grid; True if no more fetches are needed."""
+        with self._lock:
+            if version != self._version:
+                self._fetching = not self._live_map.trusted.is_set()
+            elif settled:
+                self._adopt(fetched)
+                self._fetching = False
+            else:
+                self._oldest_usable = min(self._oldest_usable, fetched.stamp)
+            return not self._fetching
 
     def _fetch(self) -> Grid | None:
         future = self._client.call_async(GetCostmap.Request())

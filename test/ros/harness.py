@@ -1,7 +1,6 @@
 """A client for nodes in other processes, for the tests and the benchmarks."""
 
 import array
-import json
 import math
 import queue
 import threading
@@ -22,7 +21,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from astar_planner.ros.executor import Executor
 from astar_planner.ros.messages import LATCHED, path_poses, pose_message
-from astar_planner.ros.sim.processes import NodeProcess, private_domain
+from astar_planner.ros.sim.processes import NodeProcess, private_domain, ros_arguments
 
 PATIENCE = 30.0
 """Seconds after which something that must happen is taken not to; only failures wait so long."""
@@ -266,10 +265,7 @@ class RunningPlanner(PlannerClient):
 
     def __init__(self, context, namespace, **parameters):
         super().__init__(context, namespace)
-        rules = [f"__ns:={namespace}", "/tf:=tf", "/tf_static:=tf_static"]
-        arguments = [word for rule in rules for word in ("-r", rule)]
-        for name, value in parameters.items():
-            arguments += ["-p", f"{name}:={json.dumps(value)}"]
+        arguments = ros_arguments(namespace, parameters)
         self._child = self.enter_context(NodeProcess("astar_planner.ros.main", arguments))
         self.process = self._child.process
         self.callback(self._stop)

@@ -50,10 +50,9 @@ def provide():
     """Make both packages importable here and in child processes; real ones come first."""
     if missing_tools():
         return
-    if layout() != native_distro() or not importlib.util.find_spec("nav2_msgs"):
-        _activate(built("nav2_msgs", layout()))
-    if not importlib.util.find_spec("map_msgs"):
-        _activate(built("map_msgs", native_distro()))
+    for package in ("nav2_msgs", "map_msgs"):
+        if not importlib.util.find_spec(package):
+            _activate(built(package, native_distro()))
 
 
 def built(package, distro):
@@ -138,10 +137,16 @@ def _usable_wheel_prefix(prefix):
     return prefix
 
 
+def search_paths(prefix):
+    """The environment variables that put a build first."""
+    return {
+        name: os.pathsep.join(filter(None, [str(prefix / folder), os.environ.get(name)]))
+        for name, folder in (("PYTHONPATH", "python"), ("LD_LIBRARY_PATH", "lib"))
+    }
+
+
 def _activate(prefix):
-    for variable, folder in (("PYTHONPATH", "python"), ("LD_LIBRARY_PATH", "lib")):
-        folders = [str(prefix / folder), os.environ.get(variable)]
-        os.environ[variable] = os.pathsep.join(filter(None, folders))
+    os.environ.update(search_paths(prefix))
     sys.path.insert(0, str(prefix / "python"))
     importlib.invalidate_caches()
     # The loader read LD_LIBRARY_PATH at start-up, but it also finds what is loaded already.

@@ -37,9 +37,10 @@ def test_the_neighbouring_distros_fields():
     if layout is None:
         pytest.skip("other layouts are tried from Jazzy and Kilted")
     files = [HERE / "test_actions.py", HERE / "test_costmap_source.py"]
+    paths = standins.search_paths(standins.built("nav2_msgs", layout))
     run = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", *files],
-        env={**os.environ, standins.LAYOUT_VARIABLE: layout},
+        env={**os.environ, **paths, standins.LAYOUT_VARIABLE: layout},
         capture_output=True,
         text=True,
         check=False,

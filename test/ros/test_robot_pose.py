@@ -80,6 +80,13 @@ def test_tf_comes_before_the_topics_and_ages_too(simulated):
     planner.publish("/clock", Clock(clock=Time(sec=110)))
     assert eventually(lambda: start_of_a_new_plan(planner, plans) is None)
     planner.logs("the transform from 'base_link' to 'map' is too old")
+    planner.publish("/clock", Clock(clock=Time(sec=5)))
+
+    def follows_the_restarted_simulation():
+        send_transform(planner, "odom", "base_link", (1, -1, 0), Time(sec=5))
+        return start_of_a_new_plan(planner, plans) == (2, 2)
+
+    assert eventually(follows_the_restarted_simulation)
 
 
 def test_a_goal_in_a_moving_frame_is_transformed_once(simulated):
