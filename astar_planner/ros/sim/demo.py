@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 import signal
 import threading
@@ -21,7 +20,7 @@ from astar_planner.planning import Plan
 from astar_planner.ros.sim import WAREHOUSE
 from astar_planner.ros.sim.director import DemoError, Director
 from astar_planner.ros.sim.drive import distances_along
-from astar_planner.ros.sim.processes import NodeProcess, private_domain
+from astar_planner.ros.sim.processes import NodeProcess, private_domain, ros_arguments
 from astar_planner.ros.sim.scenario import box_side, choose_drop, choose_trip
 from astar_planner.ros.sim.world import collides, square_around, with_box
 
@@ -88,7 +87,7 @@ def run_demo(map_path: str | Path | None = None, progress: Progress | None = Non
             "astar_planner.ros.sim.robot": _robot_parameters(map_path, trip, side),
         }
         nodes = [
-            cleanup.enter_context(NodeProcess(module, _ros_arguments(namespace, parameters)))
+            cleanup.enter_context(NodeProcess(module, ros_arguments(namespace, parameters)))
             for module, parameters in programs.items()
         ]
         director = cleanup.enter_context(Director(namespace, nodes))
@@ -109,13 +108,6 @@ def _robot_parameters(map_path: Path, trip: Plan, side: float) -> dict[str, obje
         "turn_rate": max(turning / _TURNING_SECONDS, math.pi),
         "box_size": side,
     }
-
-
-def _ros_arguments(namespace: str, parameters: dict[str, object]) -> list[str]:
-    arguments = ["-r", f"__ns:={namespace}", "-r", "/tf:=tf", "-r", "/tf_static:=tf_static"]
-    for name, value in parameters.items():
-        arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
-    return arguments
 
 
 def _set_off(director: Director, inflated: Costmap, trip: Plan, report: Progress) -> DemoRun:

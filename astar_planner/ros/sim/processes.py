@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import random
 import signal
@@ -9,7 +10,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -47,6 +48,14 @@ def _reserve_domain(reservation: socket.socket) -> int:
                 reservation.bind(("127.0.0.1", _RESERVATION_PORT + domain))
                 return domain
     raise OSError("every ROS domain id is reserved by another process")
+
+
+def ros_arguments(namespace: str, parameters: Mapping[str, object]) -> list[str]:
+    """The words that put a node, TF included, in a namespace and set its parameters."""
+    arguments = ["-r", f"__ns:={namespace}", "-r", "/tf:=tf", "-r", "/tf_static:=tf_static"]
+    for name, value in parameters.items():
+        arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False, default=str)}"]
+    return arguments
 
 
 class NodeProcess:
