@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import ctypes
 import gc
+import platform
 import queue
 import signal
 import sys
@@ -20,6 +22,8 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 # A callback waits this long for a busy thread each time it needs the GIL. Python's default of
 # 5 ms would use up Nav2's 20 ms for an acknowledgement.
 _SWITCH_SECONDS = 0.0005
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_LARGE_BLOCK = 2 << 20
 
 
 def run(make_node: Callable[[], Node], args: list[str] | None = None) -> int:
@@ -28,6 +32,7 @@ def run(make_node: Callable[[], Node], args: list[str] | None = None) -> int:
     for number in _STOP_SIGNALS:
         signal.signal(number, lambda *_: exit_codes.put(0))
     sys.setswitchinterval(_SWITCH_SECONDS)
+    _release_large_blocks()
     with ExitStack() as cleanup:
         cleanup.callback(_ignore_stop_signals)
         try:
@@ -44,6 +49,14 @@ def run(make_node: Callable[[], Node], args: list[str] | None = None) -> int:
         gc.freeze()
         cleanup.enter_context(closing(Executor(node, lambda: exit_codes.put(1))))
         return exit_codes.get()
+
+
+def _release_large_blocks() -> None:
+    """Left to itself, glibc keeps several freed maps' worth of memory for each thread."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, _LARGE_BLOCK)
+        mallopt(_M_TRIM_THRESHOLD, 2 * _LARGE_BLOCK)
 
 
 def _ignore_stop_signals() -> None:

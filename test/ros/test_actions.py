@@ -118,7 +118,7 @@ def test_goals_queue_behind_a_search_and_only_a_cancel_stops_one(start_planner):
     planner.logs("Planning on")
     # Minutes of searching: were anything below to wait for it, the test would time out.
     endless = through_poses(planner, [scenes.FAR, WEST] * 500)
-    goals = [(2.0 + index, 3.0) for index in range(12)]
+    goals = [(2.0 + index, 3.0) for index in np.arange(0, 12, 0.3).tolist()]
     queued = [to_pose(planner, goal, WEST) for goal in goals]
     assert all(handle.accepted for handle in queued)
     assert validity(planner, line(WEST, EAST)).is_valid

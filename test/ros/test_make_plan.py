@@ -1,16 +1,17 @@
 """The `~/make_plan` service."""
 
 import math
+import signal
 
 import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
 from nav_msgs.srv import GetPlan
 from ros import scenes
-from ros.harness import PlannerClient, awaited, stamped
+from ros.harness import PlannerClient, awaited, eventually, stamped
 from ros.scenes import EAST, WEST
 
-from astar_planner.ros.messages import path_poses
+from astar_planner.ros.messages import BURSTS, path_poses
 
 
 def test_plans_with_no_side_effects_and_states_the_bound(start_planner):
@@ -71,6 +72,19 @@ def test_several_clients_each_get_their_own_answers(start_planner, ros_context):
         requests = [GetPlan.Request(start=stamped(*WEST), goal=stamped(*goal)) for goal in goals]
         futures = [clients[index % 2].call_async(each) for index, each in enumerate(requests)]
         assert [path_poses(awaited(each).plan)[-1, :2].tolist() for each in futures] == goals
+
+
+def test_a_burst_of_requests_is_answered_in_full(start_planner):
+    planner = start_planner()
+    planner.send_map(scenes.room())
+    client = planner.node.create_client(GetPlan, "astar_planner/make_plan", qos_profile=BURSTS)
+    planner.meet()
+    eventually(client.service_is_ready)
+    request = GetPlan.Request(start=stamped(*WEST), goal=stamped(2, 3))
+    planner.process.send_signal(signal.SIGSTOP)
+    futures = [client.call_async(request) for _ in range(100)]
+    planner.process.send_signal(signal.SIGCONT)
+    assert all(awaited(future).plan.poses for future in futures)
 
 
 def test_two_robots_plan_side_by_side(start_planner):

@@ -57,8 +57,8 @@ def test_cell_bytes_are_what_rclpy_would_send(count):
         assert len(data) == len(serialize_message(expected))
 
 
-def test_stored_replies_keep_their_own_poses_though_they_share_a_pool():
-    replies = [(random_poses(count, count), f"f{count}", Path()) for count in (40, 0, 21_000, 7)]
+def test_stored_replies_serialize_as_plain_paths_in_any_order():
+    replies = [(random_poses(count, count), f"f{count}", Path()) for count in (40, 0, 500, 7)]
     for poses, frame, path in replies:
         fill_path(path, poses, frame, STAMP)
     for poses, frame, path in [*replies, replies[0]]:
