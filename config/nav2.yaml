@@ -11,7 +11,7 @@ astar_planner:
 bt_navigator:
   ros__parameters:
     # On Jazzy, one acknowledgement later than this (20 ms in stock) ends the navigation.
-    default_server_timeout: 200
+    default_server_timeout: 1000
     # The trees fail to load unless the planner has started within this many ms.
     wait_for_service_timeout: 10000
 

@@ -73,8 +73,11 @@ def _inherited(nav2: Tree) -> Tree:
     """Our equivalents of what Nav2's parameters say about the robot and its first planner."""
     costmap = _values(nav2, "global_costmap", "global_costmap")
     server = _values(nav2, "planner_server")
-    plugin = server.get(next(iter(server.get("planner_plugins", [])), "GridBased"), {})
+    planner_id = next(iter(server.get("planner_plugins", [])), "GridBased")
+    plugin = server.get(planner_id, {})
     inherited = {
+        "planner_id": planner_id,
+        "robot_radius": costmap.get("robot_radius"),
         "robot_base_frame": costmap.get("robot_base_frame"),
         "tolerance": plugin.get("tolerance"),
         "use_final_approach_orientation": plugin.get("use_final_approach_orientation"),

@@ -10,7 +10,7 @@
           <ReactiveSequence name="PlanTheRemainingGoals">
             <RemovePassedGoals input_goals="{goals}" output_goals="{goals}" radius="0.7"/>
             <ComputePathThroughPoses server_name="astar_planner/compute_path_through_poses"
-                                     server_timeout="200" goals="{goals}" path="{path}"
+                                     server_timeout="1000" goals="{goals}" path="{path}"
                                      error_code_id="{compute_path_error_code}"/>
           </ReactiveSequence>
         </RateController>

@@ -7,7 +7,7 @@
     <RecoveryNode name="Navigate" number_of_retries="6">
       <PipelineSequence name="PlanWhileDriving">
         <RateController hz="2.0">
-          <ComputePathToPose server_name="astar_planner/compute_path_to_pose" server_timeout="200"
+          <ComputePathToPose server_name="astar_planner/compute_path_to_pose" server_timeout="1000"
                              goal="{goal}" path="{path}"
                              error_code_id="{compute_path_error_code}"/>
         </RateController>

@@ -14,7 +14,7 @@ bt_navigator:
   ros__parameters: {default_server_timeout: 20, wait_for_service_timeout: 60000, odom_topic: odo}
 global_costmap:
   global_costmap:
-    ros__parameters: {robot_base_frame: chassis, publish_frequency: $(var rate)}
+    ros__parameters: {robot_base_frame: chassis, robot_radius: 0.4, publish_frequency: $(var rate)}
 planner_server:
   ros__parameters:
     planner_plugins: [Grid, Other]
@@ -28,7 +28,7 @@ def planner_values(users):
 
 
 def test_nav2s_values_are_raised_to_our_floors_and_otherwise_kept():
-    navigator = {"default_server_timeout": 200, "wait_for_service_timeout": 60000}
+    navigator = {"default_server_timeout": 1000, "wait_for_service_timeout": 60000}
     expected = {**USERS, "bt_navigator": {"ros__parameters": {**navigator, "odom_topic": "odo"}}}
     assert launching.for_nav2(USERS, OURS) == expected
 
@@ -41,6 +41,8 @@ def test_no_section_is_added_that_could_override_a_wildcard():
 def test_the_planner_inherits_from_the_costmap_and_the_first_plugin():
     assert planner_values(USERS) == {
         **OURS["astar_planner"]["ros__parameters"],
+        "planner_id": "Grid",
+        "robot_radius": 0.4,
         "robot_base_frame": "chassis",
         "tolerance": 0.25,
         "unknown": "forbid",
