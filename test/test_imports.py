@@ -9,7 +9,6 @@ from pathlib import Path
 PACKAGE = Path(__file__).parents[1] / "astar_planner"
 RANKS = {
     "_build_check": 0,
-    "_build_check": 0,
     "errors": 0,
     "options": 1,
     "maps": 2,
