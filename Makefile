@@ -74,7 +74,7 @@ endif
 
 $(VENV)/installed: $(VENV)/created $(INSTALLED)
 	@echo "Installing the dependencies and compiling the planner; this takes a minute or two."
-	$(INSTALL) --no-build-isolation --editable '.$(ROS_EXTRA)'
+	PYTHONWARNINGS='ignore:Editable installation' $(INSTALL) --no-build-isolation --editable '.$(ROS_EXTRA)'
 	@touch $@ $(VENV)/compiled
 
 $(VENV)/compiled: $(COMPILED) | $(VENV)/installed
