@@ -51,7 +51,9 @@ class _Server(ActionServer):
         super().__init__(*args, **keywords)
 
     def _send_result_response(self, *args: Any) -> None:
-        self._replies.submit(partial(super()._send_result_response, *args))
+        # Through the executor: some releases report an empty result just before the real one.
+        send = partial(super()._send_result_response, *args)
+        self._node.executor.create_task(self._replies.submit, send)
 
     def add_future(self, future: Any) -> None:
         """Results need no executor, which would visit every kept one on every event."""

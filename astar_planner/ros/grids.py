@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from std_msgs.msg import Header
 
 from astar_planner.errors import MapError
-from astar_planner.maps import Costmap, check_size, occupancy_from_costs
+from astar_planner.maps import Costmap, changed_window, check_size, occupancy_from_costs
 from astar_planner.maps.geometry import Geometry
 from astar_planner.ros.messages import frame_of, nanoseconds, pose_message, pose_values
 
@@ -33,10 +33,10 @@ class Grid:
     stamp: int
 
     def same_cells(self, other: Grid) -> bool:
-        return (
-            (self.resolution, self.origin, self.frame)
-            == (other.resolution, other.origin, other.frame)
-        ) and np.array_equal(self.values, other.values)
+        placed = [
+            (each.values.shape, each.resolution, each.origin, each.frame) for each in (self, other)
+        ]
+        return placed[0] == placed[1] and changed_window(self.values, other.values) is None
 
 
 @dataclass(frozen=True, eq=False)

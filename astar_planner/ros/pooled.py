@@ -20,16 +20,17 @@ from astar_planner.ros.messages import Poses
 
 
 class _Entry(PoseStamped):
-    """One pose of a reply. It sets the slots behind the properties, to save a call each."""
+    """One pose of a reply."""
 
-    __slots__ = ("_values",)
+    __slots__ = ("_shared", "_values", "header")
 
     def __init__(self, header: Header, shared: Pose, values: tuple[float, ...]) -> None:
-        self._header, self._pose, self._values = header, shared, values
+        self.header, self._shared, self._values = header, shared, values
 
     @property
     def pose(self) -> Pose:
-        shared = self._pose
+        shared = self._shared
+        # The slots behind the properties, to save a call for every number.
         point, rotation = shared._position, shared._orientation
         point._x, point._y, rotation._z, rotation._w = self._values
         return shared

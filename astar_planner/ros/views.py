@@ -40,6 +40,8 @@ class Views:
         if not (outcome.snapshot and outcome.plan and outcome.plan.trace):
             return
         costmap, cells = outcome.snapshot.costmap, outcome.plan.trace.cells
+        if not len(cells):  # A replan that reused the last search leaves it on show.
+            return
         cells = cells[:: len(cells) // _MOST_CELLS_SHOWN + 1]
         centres = np.column_stack(costmap.to_world(cells[:, 1] + 0.5, cells[:, 0] + 0.5))
         now = self._clock.now().nanoseconds
