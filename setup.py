@@ -36,11 +36,22 @@ class CythonBuild(build_ext):
             raise SystemExit(
                 f'{PACKAGE} needs Cython 3 or newer, found {version}. Run: pip install "cython>=3"'
             )
+        # Cython does not see which declarations a pure-Python module cimports.
+        declared = max(path.stat().st_mtime for path in Path(PACKAGE).rglob("*.pxd"))
+        stale = any(c.stat().st_mtime < declared for c in self.translations())
         for extension in self.extensions:
-            (c,) = cythonize(extension, build_dir=self.build_temp, compiler_directives=DIRECTIVES)
+            (c,) = cythonize(
+                extension, build_dir=self.build_temp, compiler_directives=DIRECTIVES, force=stale
+            )
             extension.sources = c.sources
         self.parallel = self.parallel or True
         super().build_extensions()
+
+    def translations(self):
+        paths = (
+            Path(self.build_temp, each.sources[0]).with_suffix(".c") for each in self.extensions
+        )
+        return [path for path in paths if path.exists()]
 
 
 def ros_wheels(distro, rclpy_version, messages_version):

@@ -36,8 +36,11 @@ def assemble(snapshot: Snapshot, ends: Ends, route: Route) -> Plan:
     poses[0, 0], poses[0, 1], poses[-1, 0], poses[-1, 1] = start.x, start.y, goal.x, goal.y
     if goal.yaw is not None and not options.use_final_approach_orientation:
         poses[-1, 2] = goal.yaw
-    if ends.terrain.weights[UNKNOWN] < math.inf:
-        plan.crosses_unknown = bool((costmap.costs[tuple(plan.cells.T)] == UNKNOWN).any())
+    if ends.terrain.weights[UNKNOWN] < math.inf and ends.terrain.grid.has_unknown:
+        cols, rows = costmap.to_grid(poses[:, 0], poses[:, 1])
+        visited = np.concatenate([plan.cells.T, np.array([rows, cols], np.int32)], axis=1)
+        places = np.ravel_multi_index(tuple(visited), costmap.shape, mode="clip")
+        plan.crosses_unknown = bool((costmap.costs.take(places) == UNKNOWN).any())
     plan.goal_offset, plan.trace = ends.goal_offset, route.trace
     return plan
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -18,8 +19,12 @@ from astar_planner.search.graph import astar
 from astar_planner.search.grid import PaddedGrid
 from astar_planner.search.heuristic import Heuristic
 from astar_planner.search.kernel import Poll, Search
-from astar_planner.search.terrain import Terrain
+from astar_planner.search.terrain import UNIT, Terrain
 
+SLACK = 2
+"""Cells by which two ways out may differ and still count as equally short."""
+
+_POCKET_CELLS = 25  # So few free cells amid the band are no real way out.
 _STRAIGHT = ((0, 1), (1, 0), (0, -1), (-1, 0))
 _DIAGONAL = ((1, 1), (1, -1), (-1, 1), (-1, -1))
 
@@ -32,6 +37,14 @@ class Stretch:
     ground: Terrain | None = None
     """Where it may be smoothed; None if it must keep to its cells."""
 
+    @property
+    def length(self) -> float:
+        return length_of(self.cells)
+
+
+def length_of(points: NDArray[Any]) -> float:
+    return float(np.hypot(*np.diff(points, axis=0).T).sum())
+
 
 Escape = tuple[Stretch, ...]
 
@@ -39,43 +52,52 @@ Escape = tuple[Stretch, ...]
 def escapes(
     snapshot: Snapshot, terrain: Terrain, start: Cell, poll: Poll | None = None
 ) -> Iterator[Escape]:
-    """The shortest safe way into each region of `terrain` that has one, nearest first."""
+    """The shortest safe way out, then those about as short that end in other regions.
+
+    A longer way could slip through a gap too narrow for the robot, or cross a whole keepout zone.
+    """
     costmap = snapshot.costmap
     label = terrain.regions.label
     left = {-1}
     if costmap.costs[start] == INSCRIBED:
-        while way := _leave_band(snapshot, costmap.costs, start, lambda c: label(*c) not in left):
-            left.add(label(*way.cells[-1]))
+        reach = snapshot.options.max_escape / costmap.resolution
+        while way := _leave_band(terrain, start, reach, lambda cell: label(*cell) not in left):
             yield (way,)
-    if costmap.without_keepout is None or costmap.without_keepout.costs[start] == LETHAL:
+            region = label(*way.cells[-1])
+            left.add(region)
+            if terrain.regions.sizes()[region] > _POCKET_CELLS:
+                reach = min(reach, way.length + SLACK)
+    beneath = costmap.without_keepout
+    if len(left) > 1 or beneath is None or beneath.costs[start] == LETHAL:
         return
 
-    ground = _ground_beneath_zone(snapshot, terrain, costmap.without_keepout.costs, start)
+    ground = _ground_beneath_zone(snapshot, terrain, beneath.costs, start)
     first: Escape = ()
     if ground.regions.label(*start) < 0:
-        way = _leave_band(
-            snapshot, ground.grid.costs, start, lambda c: ground.regions.label(*c) >= 0
-        )
+        reach = snapshot.options.max_escape / costmap.resolution
+        way = _leave_band(ground, start, reach, lambda cell: ground.regions.label(*cell) >= 0)
         if way is None:
             return
         first, start = (way,), tuple(way.cells[-1].tolist())
-    while way := _leave_zone(ground, terrain, start, left, poll):
-        left.add(label(*way.cells[-1]))
-        yield (*first, way)
+    search = Search()
+    for cell in _zone_exits(search, ground, terrain, start, poll):
+        search.begin(ground, Heuristic("auto", ground), start, cell)
+        search.finish(poll)
+        yield (*first, Stretch(search.route(True), ground))
 
 
 def _leave_band(
-    snapshot: Snapshot, costs: NDArray[np.uint8], start: Cell, is_exit: Callable[[Cell], bool]
+    terrain: Terrain, start: Cell, reach: float, is_exit: Callable[[Cell], bool]
 ) -> Stretch | None:
-    """Cross inscribed cells to an exit within `max_escape`, never nearing a lethal cell."""
-    reach = snapshot.options.max_escape / snapshot.costmap.resolution
+    """Cross inscribed cells to an exit within `reach` cells, never nearing a lethal cell."""
+    costs = terrain.grid.costs
     here = slice(start[0], start[0] + 1), slice(start[1], start[1] + 1)
     # Twice the reach holds every obstacle that a robot this deep in the band can be near.
     window = grown(here, 2 * math.ceil(reach) + 2, costs.shape)
     top, left = window[0].start, window[1].start
     near = costs[window]
     clearance = cv2.distanceTransform((near != LETHAL).view(np.uint8), cv2.DIST_L2, 0)
-    moves = _STRAIGHT + _DIAGONAL if snapshot.options.connectivity == 8 else _STRAIGHT
+    moves = _STRAIGHT + _DIAGONAL if terrain.connectivity == 8 else _STRAIGHT
 
     def successors(cell: Cell) -> Iterator[tuple[Cell, float]]:
         row, col = cell[0] - top, cell[1] - left
@@ -111,22 +133,23 @@ def _ground_beneath_zone(
     return Terrain(PaddedGrid(costs), weights, terrain.connectivity)
 
 
-def _leave_zone(
-    ground: Terrain, terrain: Terrain, start: Cell, left: set[int], poll: Poll | None
-) -> Stretch | None:
-    """The shortest way over `ground` into a region of `terrain` that is not in `left`."""
-    exits: list[list[int]] = []
+def _zone_exits(
+    search: Search, ground: Terrain, terrain: Terrain, start: Cell, poll: Poll | None
+) -> list[Cell]:
+    """The nearest cell over `ground` that `terrain` allows, and other regions' about as near."""
+    nearest: dict[int, Cell] = {}
+    limit = math.inf
 
     def note_exits(batch: NDArray[np.int64]) -> bool:
+        nonlocal limit
         labels = terrain.regions.labels_at(batch[:, 0], batch[:, 1])
-        found = batch[~np.isin(labels, list(left))]
-        exits.extend(found[np.argsort(found[:, 2], kind="stable")[:1], :2].tolist())
-        return bool(exits)
+        found = np.flatnonzero(labels >= 0)
+        found = found[np.argsort(batch[found, 2], kind="stable")]
+        if found.size:
+            limit = min(limit, batch[found[0], 2] + SLACK * UNIT)
+        for index in found[batch[found, 2] <= limit]:
+            nearest.setdefault(labels[index], tuple(batch[index, :2].tolist()))
+        return bool(batch[-1, 2] > limit)
 
-    search = Search()
     search.flood(ground, start, note_exits, poll)
-    if not exits:
-        return None
-    search.begin(ground, Heuristic("auto", ground), start, tuple(exits[0]))
-    search.finish(poll)
-    return Stretch(search.route(True), ground)
+    return list(nearest.values())

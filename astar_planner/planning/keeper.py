@@ -2,28 +2,51 @@
 
 from __future__ import annotations
 
+import math
+from collections import deque
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from astar_planner.maps import LETHAL, Costmap
 from astar_planner.maps.geometry import Geometry
+from astar_planner.maps.windows import grown
 from astar_planner.options import RouteOptions
 from astar_planner.planning.ends import Ends, Pose
 from astar_planner.planning.plan import Plan
 from astar_planner.planning.planner import Cancel, Planner
 from astar_planner.planning.poses import route_cost
 from astar_planner.planning.router import Route
-from astar_planner.planning.snapshot import Cell, Snapshot
+from astar_planner.planning.snapshot import Snapshot
+from astar_planner.search.grid import PaddedGrid
 from astar_planner.search.heuristic import Heuristic
 from astar_planner.search.kernel import Search
 from astar_planner.search.terrain import Terrain
 
 _REMEMBERED_GOALS = 64
-_REJOIN_METRES = 1.0  # A robot this near its route rejoins it this far ahead.
+_REJOIN_METRES = 1.0  # A robot further than this from its route has left it.
+_LEEWAY_METRES = 0.25  # How far a route or its goal may shift at a time and stay the same.
+_MOST_SHIFTS = 5
+
+Cells = NDArray[np.int32]
+
+
+@dataclass(frozen=True, eq=False)
+class _Memory:
+    goal: tuple[float, float]
+    cells: Cells
+    geometry: Geometry
+
+    def on(self, costmap: Costmap) -> Cells:
+        """The route's cells on a map that may since have grown or moved."""
+        if self.geometry.same_geometry(costmap):
+            return self.cells
+        places = costmap.to_grid(*self.geometry.centre(*self.cells.T))[::-1]
+        return np.clip(np.transpose(places), 0, np.subtract(costmap.shape, 1)).astype(np.int32)
 
 
 class RouteKeeper:
@@ -35,9 +58,7 @@ class RouteKeeper:
 
     def __init__(self, **options: Any) -> None:
         self.options = RouteOptions.of(**options)
-        self._routes: dict[Cell, NDArray[np.int32]] = {}
-        self._geometry: Geometry | None = None
-        self._search = Search()
+        self._memories: deque[_Memory] = deque(maxlen=_REMEMBERED_GOALS)
 
     def plan(
         self,
@@ -56,55 +77,79 @@ class RouteKeeper:
         return planner.plan_through(start, goals, cancel=cancel, revise=self._choose)
 
     def _choose(self, snapshot: Snapshot, ends: Ends, best: Route) -> Route:
-        costmap = snapshot.costmap
-        if self._geometry is None or not self._geometry.same_geometry(costmap):
-            self._geometry = Geometry(costmap.shape, costmap.resolution, costmap.origin)
-            self._routes.clear()
+        costmap, goal = snapshot.costmap, (ends.goal.x, ends.goal.y)
         route = best
-        earlier = self._routes.pop(ends.goal.cell, None)
-        if earlier is not None:
-            kept = self._rejoin(ends, earlier, max(round(_REJOIN_METRES / costmap.resolution), 2))
-            cost = np.inf if kept is None else route_cost(ends.terrain, kept)
-            if (
-                kept is not None
-                and cost <= best.cost * (1 + self.options.switch_margin) + 1e-9
-                and _obstacle_between(ends.terrain, kept, best.cells)
-            ):
-                bound = best.bound * max(round(cost / best.cost, 12), 1)
-                route = replace(best, cells=kept, cost=cost, bound=bound)
-        self._routes[ends.goal.cell] = route.cells.copy()
-        if len(self._routes) > _REMEMBERED_GOALS:
-            del self._routes[next(iter(self._routes))]
+        memory = min(self._memories, key=lambda each: math.dist(each.goal, goal), default=None)
+        if memory and math.dist(memory.goal, goal) <= _LEEWAY_METRES:
+            self._memories.remove(memory)
+            route = self._same_way(ends, memory.on(costmap), best, costmap.resolution) or best
+        geometry = Geometry(costmap.shape, costmap.resolution, costmap.origin)
+        self._memories.append(_Memory(goal, route.cells.copy(), geometry))
         return route
 
-    def _rejoin(
-        self, ends: Ends, earlier: NDArray[np.int32], reach: int
-    ) -> NDArray[np.int32] | None:
-        """The earlier route, entered from the new start; None if it is out of reach."""
-        distances = np.hypot(*(earlier - ends.first).T)
+    def _same_way(self, ends: Ends, earlier: Cells, best: Route, resolution: float) -> Route | None:
+        """The best route that goes the earlier way, if `best` does not and it is cheap enough."""
+        terrain, reach = ends.terrain, max(round(_REJOIN_METRES / resolution), 2)
+        offsets = earlier - np.array(ends.first, float)
+        distances = offsets[:, 0] ** 2 + offsets[:, 1] ** 2
         nearest = int(distances.argmin())
-        rest = earlier[min(nearest + reach, len(earlier) - 1) :]
-        terrain, entry = ends.terrain, tuple(rest[0].tolist())
-        label = terrain.regions.label
-        if distances[nearest] > reach or label(*entry) != label(*ends.first):
+        if distances[nearest] > reach**2:
             return None
-        self._search.begin(terrain, Heuristic("auto", terrain), ends.first, entry)
-        self._search.finish()
-        cells = np.concatenate([self._search.route(True), rest[1:]])
-        self._search.release()
-        return cells
+        cells = np.concatenate([best.cells[:1], earlier[nearest:], best.cells[-1:]])
+        if not _obstacle_between(terrain, cells[:-1], best.cells):
+            return None
+        # The old cells hug the costs as they were, so let the route settle into today's.
+        cost, leeway = math.inf, max(round(_LEEWAY_METRES / resolution), 1)
+        for _ in range(_MOST_SHIFTS):
+            settled = _best_near(terrain, cells, leeway)
+            if settled is None:
+                return None
+            cells, before, cost = settled, cost, route_cost(terrain, settled)
+            if cost > before - 1e-6:
+                break
+        if cost > best.cost * (1 + self.options.switch_margin):
+            return None
+        excess = max(round(cost / best.cost, 12), 1) if best.cost else 1
+        return replace(best, cells=cells, cost=cost, bound=best.bound * excess)
 
 
-def _obstacle_between(terrain: Terrain, one: NDArray[np.int32], other: NDArray[np.int32]) -> bool:
-    """Whether two routes with the same ends pass some blocked cell on different sides."""
+def _best_near(terrain: Terrain, cells: Cells, leeway: int) -> Cells | None:
+    """The cheapest route between the ends of `cells`, within `leeway` cells of them."""
+    costs, corner = _around(terrain, cells, leeway)
+    corridor = np.zeros_like(costs)
+    cv2.polylines(corridor, [_for_opencv(cells - corner)], False, (1,), 2 * leeway)
+    grid = PaddedGrid(np.where(corridor, costs, np.uint8(LETHAL)))
+    narrow = Terrain(grid, terrain.weights, terrain.connectivity)
+    start, goal = map(tuple, (cells[[0, -1]] - corner).tolist())
+    if narrow.regions.label(*start) != narrow.regions.label(*goal):
+        return None
+    search = Search()
+    search.begin(narrow, Heuristic("auto", narrow), start, goal)
+    search.finish()
+    found: Cells = search.route(True) + corner
+    return found
+
+
+def _obstacle_between(terrain: Terrain, one: Cells, other: Cells) -> bool:
+    """Whether two routes from one cell pass some blocked cell on different sides."""
     count = min(len(one), len(other))
-    differing = np.flatnonzero((one[::-1][:count] != other[::-1][:count]).any(axis=1))
-    if not differing.size:
-        return False
-    shared = differing[0] - 1
+    differs = one[::-1][:count] != other[::-1][:count]
+    shared = max(int(differs.argmax()) // 2 - 1, 0)
     loop = np.concatenate([one[: len(one) - shared], other[: len(other) - shared][::-1]])
-    corner, size = loop.min(axis=0), np.ptp(loop, axis=0) + 1
-    inside = np.zeros(size, np.uint8)
-    cv2.fillPoly(inside, [np.ascontiguousarray((loop - corner)[:, ::-1])], (1,))
-    costs = terrain.grid.costs[corner[0] : corner[0] + size[0], corner[1] : corner[1] + size[1]]
-    return bool((cv2.LUT(costs, np.isinf(terrain.weights).view(np.uint8)) & inside).any())
+    costs, corner = _around(terrain, loop, 0)
+    inside = np.zeros_like(costs)
+    cv2.fillPoly(inside, [_for_opencv(loop - corner)], (1,))
+    blocked = cv2.LUT(costs, np.isinf(terrain.weights).view(np.uint8))
+    return bool(cv2.bitwise_and(blocked, inside).any())
+
+
+def _around(terrain: Terrain, cells: Cells, margin: int) -> tuple[NDArray[np.uint8], Cells]:
+    """The costs in the box round these cells, and that box's lowest (row, col)."""
+    col, row, width, height = cv2.boundingRect(_for_opencv(cells))
+    box = slice(row, row + height), slice(col, col + width)
+    rows, cols = grown(box, margin, terrain.grid.costs.shape)
+    return terrain.grid.costs[rows, cols], np.array([rows.start, cols.start], np.int32)
+
+
+def _for_opencv(cells: Cells) -> Cells:
+    return np.ascontiguousarray(cells[:, ::-1])

@@ -11,6 +11,9 @@ cdef struct Vertex:
 cdef Vertex edge(
     Terrain terrain, Vertex* start, double x, double y, double limit, double ceiling
 ) noexcept nogil
+cdef Vertex edge_within(
+    Terrain terrain, Vertex* start, double x, double y, double limit, double ceiling, double reach
+) noexcept nogil
 cdef Vertex part_of(Terrain terrain, Vertex* start, Vertex* end, double share) noexcept nogil
 cdef bint nudge(Terrain terrain, Vertex* point) noexcept nogil
 cdef Vertex joined(Vertex first, Vertex second) noexcept nogil

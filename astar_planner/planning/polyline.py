@@ -31,7 +31,22 @@ def edge(
     limit: cython.double,
     ceiling: cython.double,
 ) -> Vertex:
-    """The edge from `start` to (x, y).
+    return edge_within(terrain, start, x, y, limit, ceiling, MARGIN)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def edge_within(
+    terrain: Terrain,
+    start: cython.pointer(Vertex),
+    x: cython.double,
+    y: cython.double,
+    limit: cython.double,
+    ceiling: cython.double,
+    reach: cython.double,
+) -> Vertex:
+    """The edge from `start` to (x, y), taken to touch the cells within `reach` of it.
 
     Its cost is infinite if it touches a weight above `limit`, or runs over one above `ceiling`.
     """
@@ -52,12 +67,12 @@ def edge(
 
     # Along b, positions are fixed-point numbers; `b` is where the edge's line enters column `a`.
     rise: cython.longlong = fixed(slope)
-    margin: cython.longlong = fixed(MARGIN)
-    spread: cython.longlong = fixed(fabs(slope) * MARGIN) + margin
+    margin: cython.longlong = fixed(reach)
+    spread: cython.longlong = fixed(fabs(slope) * reach) + margin
     lowest: cython.longlong = fixed(min(b_first, b_last))
     highest: cython.longlong = fixed(max(b_first, b_last))
-    a: cython.int = int(first - MARGIN)
-    a_last: cython.int = int(last + MARGIN)
+    a: cython.int = int(first - reach)
+    a_last: cython.int = int(last + reach)
     b: cython.longlong = fixed(b_first + (a - first) * slope) + min(rise, 0)
     rise_size: cython.longlong = max(rise, -rise)
     per_rise: cython.double = 1.0 / max(rise_size, 1)

@@ -5,7 +5,7 @@ import cython
 import numpy as np
 from cython.cimports.astar_planner.planning.curves import make_room, round_corners
 from cython.cimports.astar_planner.planning.polyline import Vertex, edge, nudge
-from cython.cimports.astar_planner.planning.sampling import cost_of, resample
+from cython.cimports.astar_planner.planning.sampling import cost_of, resample, unhook
 from cython.cimports.astar_planner.planning.shortcuts import pull_taut
 from cython.cimports.astar_planner.search.terrain import Terrain
 from cython.cimports.libc.math import INFINITY, M_SQRT2, atan2, cos, floor, sin, sqrt
@@ -97,6 +97,11 @@ def drive(
         size: cython.int = resample(curved, count, samples, head, tail, False)
         if cost_of(terrain, samples, size) > DEAREST * budget:
             size = resample(curved, count, samples, head, tail, True)
+        if tail:
+            size -= unhook(terrain, samples + size - 1, size, -1, ceiling)
+        if head:
+            index = unhook(terrain, samples, size, 1, ceiling)
+            samples, size = samples + index, size - index
         return face(samples, size, resolution, origin)
     finally:
         free(path)

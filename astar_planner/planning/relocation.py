@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.maps import INSCRIBED, LETHAL, UNKNOWN
+from astar_planner.maps import LETHAL
 from astar_planner.maps.windows import grown
 from astar_planner.planning.snapshot import Cell
 from astar_planner.search.kernel import Poll
 from astar_planner.search.terrain import Terrain
 
+_WALL = 2  # A cell's severity; other blocked cells have 1.
 _FIRST_REACH = 16
 _AROUND = np.ones((3, 3), np.uint8)
 
@@ -26,7 +28,8 @@ def nearest_reachable(
     `goal` is a continuous (column, row) position, and `reach` is in cells.
     """
     costs = terrain.grid.costs
-    blocked_costs = np.isinf(terrain.weights).astype(np.uint8)
+    severities = np.isinf(terrain.weights).astype(np.uint8)
+    severities[LETHAL] = _WALL
     u, v = goal
     here = slice(int(v), int(v) + 1), slice(int(u), int(u) + 1)
     reach = min(reach, math.hypot(*costs.shape))
@@ -35,8 +38,9 @@ def nearest_reachable(
     while tried < reach:
         radius = min(max(4 * tried, _FIRST_REACH), reach)
         window = grown(here, math.ceil(radius) + 2, costs.shape)
-        blocked = cv2.LUT(costs[window], blocked_costs)
-        rows, cols = np.nonzero(cv2.dilate(blocked, _AROUND) > blocked)
+        near = cv2.LUT(costs[window], severities)
+        own = _own_obstacle(near, (int(v) - window[0].start, int(u) - window[1].start))
+        rows, cols = np.nonzero(cv2.dilate(own, _AROUND) & (near == 0))
         rows, cols = rows + window[0].start, cols + window[1].start
         distances = np.hypot(cols + 0.5 - u, rows + 0.5 - v)
         fit = (tried < distances) & (distances <= radius)
@@ -45,10 +49,22 @@ def nearest_reachable(
             if poll:
                 poll()
             cell = int(rows[index]), int(cols[index])
-            if _only_leaves_obstacles(costs[_cells_between(goal, cell)]):
+            # The line may leave a wall, and then what surrounds it, but enter neither.
+            along = severities[costs[_cells_between(goal, cell)]]
+            if (along[1:] <= along[:-1]).all():
                 return cell
         tried = radius
     return None
+
+
+def _own_obstacle(severity: NDArray[Any], goal: Cell) -> NDArray[Any]:
+    """A mask of the blocked cells that can be reached from the goal without entering a wall."""
+    own = np.zeros_like(severity)
+    own[goal] = 1
+    for level in range(severity[goal], 0, -1):
+        _, pieces = cv2.connectedComponents(own | (severity == level), connectivity=4)
+        own = (pieces == pieces[goal]).view(np.uint8)
+    return own
 
 
 def _cells_between(goal: tuple[float, float], cell: Cell) -> tuple[NDArray[np.intp], ...]:
@@ -63,11 +79,3 @@ def _cells_between(goal: tuple[float, float], cell: Cell) -> tuple[NDArray[np.in
         int(goal[1]) + signs[0] * np.cumsum(np.append(0, changes_row)),
         int(goal[0]) + signs[1] * np.cumsum(np.append(0, ~changes_row)),
     )
-
-
-def _only_leaves_obstacles(costs: NDArray[np.uint8]) -> bool:
-    """Whether the line goes from lethal to inscribed to passable cells, and never back."""
-    # A goal in unknown space is in no obstacle of its own, though unknown cells are no wall.
-    known = np.append(INSCRIBED if costs[0] == UNKNOWN else costs[0], costs[costs != UNKNOWN])
-    severity = (known >= INSCRIBED).astype(int) + (known == LETHAL)
-    return bool((np.diff(severity) <= 0).all())

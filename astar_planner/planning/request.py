@@ -89,6 +89,8 @@ class Request:
 
 
 def _listed(goals: Iterable[Pose]) -> list[Pose]:
+    if not isinstance(goals, Iterable):
+        raise InvalidRequest(f"the goals must be a list of poses, not {goals!r}")
     goals = list(goals)
     if not goals:
         raise NoViapointsGiven("the list of goals is empty")

@@ -2,12 +2,14 @@
 """Evenly spaced points along a polyline."""
 
 import cython
-from cython.cimports.astar_planner.planning.polyline import Vertex, edge
+from cython.cimports.astar_planner.planning.polyline import Vertex, edge, edge_within
 from cython.cimports.astar_planner.search.terrain import Terrain
 from cython.cimports.libc.math import INFINITY, ceil, sqrt
 
 # Under twice the margin that edges keep, so a chord between samples touches nothing new.
 SPACING = cython.declare(cython.double, 0.98)
+HAIR = cython.declare(cython.double, 1e-3)  # Cells.
+FINITE = cython.declare(cython.double, 1e9)  # Above the weight of any passable cell.
 
 
 @cython.cfunc
@@ -34,6 +36,47 @@ def resample(
             size += sample(path + begin, index - begin, samples + size)
             begin = index
     return size
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def unhook(
+    terrain: Terrain,
+    end: cython.pointer(Vertex),
+    count: cython.int,
+    inward: cython.int,
+    ceiling: cython.double,
+) -> cython.int:
+    """Straighten the first few samples from an `end` that lies close by a blocked cell.
+
+    Keeping the usual margin there means a detour to the middle of the cell, and then a hook.
+    Samples run from `end` in steps of `inward`. Returns how many were dropped at that end.
+    """
+    reach: cython.int
+    for reach in range(min(count - 1, 4), 1, -1):
+        far: cython.pointer(Vertex) = end + reach * inward
+        direct: Vertex = edge_within(terrain, end, far.x, far.y, FINITE, ceiling, HAIR)
+        if direct.cost <= cost_of(terrain, end if inward > 0 else far, reach + 1) - HAIR:
+            steps: cython.int = min(cython.cast(cython.int, direct.length / SPACING) + 1, reach)
+            x: cython.double = end.x
+            y: cython.double = end.y
+            step: cython.int
+            for step in range(steps):
+                point: cython.pointer(Vertex) = far - (steps - step) * inward
+                point.x, point.y = x + (far.x - x) * step / steps, y + (far.y - y) * step / steps
+            return reach - steps
+    # The corner itself is in the way, so only flatten the turn round it.
+    for reach in range(3 if count > 2 else 0, 0, -1):
+        point, far = end + inward, end + 2 * inward
+        x = point.x + ((end.x + far.x) / 2 - point.x) * reach / 4
+        y = point.y + ((end.y + far.y) / 2 - point.y) * reach / 4
+        cost: cython.double = edge_within(terrain, end, x, y, FINITE, ceiling, HAIR).cost
+        cost += edge_within(terrain, far, x, y, FINITE, ceiling, HAIR).cost
+        if cost <= cost_of(terrain, end if inward > 0 else far, 3) - HAIR:
+            point.x, point.y = x, y
+            break
+    return 0
 
 
 @cython.cfunc

@@ -80,7 +80,7 @@ class Snapshot:
 
     @cached_property
     def _last_resort(self) -> Terrain | None:
-        if not self.terrain.grid.unknown.any():
+        if not self.terrain.grid.has_unknown:
             return None
         weights = cell_weights(self.options.cost_weight, LAST_RESORT_FACTOR)
         return Terrain(self.terrain.grid, weights, self.options.connectivity)

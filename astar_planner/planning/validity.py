@@ -5,11 +5,10 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from astar_planner.errors import InvalidRequest
 from astar_planner.maps import INSCRIBED, LETHAL, UNKNOWN
-from astar_planner.planning.escape import escapes
+from astar_planner.planning.escape import SLACK, escapes, length_of
 from astar_planner.planning.snapshot import Snapshot
-
-_ESCAPE_SLACK = 2  # Cells by which a sampled escape may outrun the grid's.
 
 
 def blocked_poses(
@@ -19,6 +18,8 @@ def blocked_poses(
     points = np.asarray(points, float)
     if not points.size:
         return []
+    if points.ndim != 2 or points.shape[1] < 2:
+        raise InvalidRequest(f"the points must be rows of (x, y), not of shape {points.shape}")
     with np.errstate(invalid="ignore"):
         place = np.column_stack(costmap.to_grid(points[:, 0], points[:, 1])[::-1])
     on_map = np.asarray(((place >= 0) & (place < costmap.shape)).all(axis=1))
@@ -40,11 +41,7 @@ def _is_escape(snapshot: Snapshot, places: NDArray[np.float64]) -> bool:
     if ((costmap.without_keepout or costmap).costs[tuple(cells.T)] == LETHAL).any():
         return False
     return any(
-        _length(places) <= sum(_length(stretch.cells) for stretch in escape) + _ESCAPE_SLACK
+        length_of(places) <= sum(stretch.length for stretch in escape) + SLACK
         for terrain in snapshot.terrains()
         for escape in escapes(snapshot, terrain, tuple(cells[0].tolist()))
     )
-
-
-def _length(points: NDArray[np.generic]) -> float:
-    return float(np.hypot(*np.diff(points, axis=0).T).sum())

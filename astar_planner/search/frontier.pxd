@@ -17,7 +17,7 @@ cdef class Frontier:
     cdef unsigned long long occupied[RING >> 6]
     cdef Entry* pool
     cdef Entry* heap
-    cdef int pool_size, pool_capacity, spare, heap_size, heap_capacity, shift
+    cdef int pool_size, pool_capacity, spare, late, heap_size, heap_capacity, shift
     cdef long long cursor, reach
     cdef bint exhausted
 

@@ -36,6 +36,7 @@ class Frontier:
                 self.occupied[word] = 0
         self.pool_size = 1  # Entry 0 ends a list.
         self.spare = 0
+        self.late = 0
         self.heap_size = 0
         self.shift = shift
         self.cursor = key >> shift
@@ -51,8 +52,8 @@ class Frontier:
         aim: cython.int,
     ) -> cython.void:
         entry: Entry = Entry(key, state, x, y, aim, 0)
-        ahead: cython.longlong = max((key >> self.shift) - self.cursor, 0)
-        if ahead < self.reach:
+        ahead: cython.longlong = (key >> self.shift) - self.cursor
+        if self.reach and ahead < self.reach:
             self._link(self.cursor + ahead, entry)
         else:
             self._heap_push(entry)
@@ -65,6 +66,10 @@ class Frontier:
             slot: cython.int = self.cursor & (RING - 1)
             index: cython.int = self.heads[slot]
             if not index:
+                if self.late:
+                    self.heads[slot], self.late = self.late, 0
+                    self.occupied[slot >> 6] |= cython.cast(cython.ulonglong, 1) << (slot & 63)
+                    continue
                 if not self._advance(limit):
                     return cython.NULL
                 continue
@@ -88,6 +93,13 @@ class Frontier:
                 return
             index = self.pool_size
             self.pool_size += 1
+        if bucket < self.cursor:
+            # Rounded landmarks can make f dip. Taken depth-first, such cells are redone endlessly,
+            # so they wait for the current bucket to empty.
+            entry.next = self.late
+            self.pool[index] = entry
+            self.late = index
+            return
         slot: cython.int = bucket & (RING - 1)
         entry.next = self.heads[slot]
         self.pool[index] = entry

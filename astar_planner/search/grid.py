@@ -48,6 +48,7 @@ class PaddedGrid:
         rows = _whole_bytes(rows, height)
         for top in range(rows.start, rows.stop, _STRIP_ROWS):
             self._mark((slice(top, min(top + _STRIP_ROWS, rows.stop)), cols))
+        self.has_unknown = bool(self.unknown.max())
         self.openness = self._measure_openness()
 
     def _measure_openness(self) -> NDArray[np.uint8]:

@@ -54,15 +54,19 @@ class Regions:
             labels[index] = self._label(cells[0, index], cells[1, index])
         return found
 
-    def by_size(self) -> tuple[np.ndarray, np.ndarray]:
-        """The regions' sizes in cells, largest first, and a (row, col) in each."""
+    def sizes(self) -> np.ndarray:
+        """The number of cells with each label."""
         count = self.labels.shape[0] - 1
         begins, ends = np.asarray(self.edges)[: 2 * count].reshape(-1, 2).T
-        sizes = np.bincount(np.asarray(self.labels)[:count], ends - begins)
+        return np.bincount(np.asarray(self.labels)[:count], ends - begins)
+
+    def by_size(self) -> tuple[np.ndarray, np.ndarray]:
+        """The regions' sizes in cells, largest first, and a (row, col) in each."""
+        sizes = self.sizes()
         roots = np.flatnonzero(sizes)
         roots = roots[np.argsort(-sizes[roots], kind="stable")]
         rows = np.searchsorted(self.first, roots, side="right") - 1
-        return sizes[roots], np.column_stack([rows, begins[roots]]) - 1
+        return sizes[roots], np.column_stack([rows, np.asarray(self.edges)[2 * roots]]) - 1
 
     @cython.cfunc
     @cython.nogil

@@ -224,3 +224,25 @@ def test_a_malformed_pose_is_refused_with_the_valid_range(pose):
 def test_a_bad_option_is_refused_with_what_would_do(options, message):
     with pytest.raises(OptionError, match=message):
         Planner(room(), **options)
+
+
+def test_an_escape_does_not_slip_through_a_door_narrower_than_the_robot():
+    planner = Planner(room(walls=[np.s_[:36, 60], np.s_[43:, 60]]))
+    with pytest.raises(NoValidPath):
+        planner.plan((2.92, 1.3), (5, 2))
+
+
+@pytest.mark.parametrize("start", [(2.05, 2.0), (0.62, 2.0)], ids=["in the zone", "by a wall"])
+def test_an_escape_does_not_cross_a_zone_that_bars_the_way(start):
+    zone = Costmap(np.full((8, 4), 254, np.uint8), resolution=0.5, origin=(2, 0, 0))
+    planner = Planner(room(walls=[np.s_[:, 10]]).with_keepout(zone))
+    assert planner.plan(start, (1.3, 1)).escaped
+    with pytest.raises(NoValidPath):
+        planner.plan(start, (5, 2))
+
+
+def test_unknown_space_does_not_join_two_walls_into_one():
+    costs = np.zeros((40, 40), np.uint8)
+    costs[:, 20:24] = 254, 255, 255, 254
+    with pytest.raises(GoalOccupied):
+        Planner(Costmap(costs)).plan((0.2, 1), (1.17, 1))

@@ -30,7 +30,7 @@ def test_the_route_is_kept_and_the_bound_says_what_that_costs():
         assert plan.cost == pytest.approx(cost)
 
 
-@pytest.mark.parametrize("obstacle", [np.s_[66:, 100], np.s_[66:85, 100]])
+@pytest.mark.parametrize("obstacle", [np.s_[66:, 100], np.s_[66:100, 100]])
 def test_a_blocked_route_is_given_up(obstacle):
     planner, keeper = Planner(room(121, 200, [PILLAR])), RouteKeeper(switch_margin=1.0)
     assert passes_above(keeper.plan(planner, STARTS[0], GOAL))
@@ -46,3 +46,14 @@ def test_a_route_that_is_cheaper_by_the_margin_wins():
         True,
         False,
     ]
+
+
+def test_the_side_is_kept_while_the_pillar_flickers_and_the_map_grows():
+    planner, keeper = Planner(room(121, 200, [PILLAR])), RouteKeeper()
+    for index, start in enumerate(STARTS):
+        top = 66 + index % 2
+        walls = [np.s_[55:top, 95 + index : 106 + index]]
+        planner.update(room(121, 200 + index, walls, origin=(-0.05 * index, 0, 0)))
+        plan = keeper.plan(planner, start, GOAL)
+        assert plan.poses[:, 1].max() > 3.9
+        assert planner.costmap.costs[tuple(plan.cells.T)].max() == 0

@@ -102,3 +102,11 @@ def test_an_origin_with_a_yaw_gives_the_same_path_rotated():
     turned = Planner(room(walls=walls, origin=(3, -2, yaw))).plan(*(ends @ turn + (3, -2)))
     np.testing.assert_allclose(turned.poses[:, :2], plain.poses[:, :2] @ turn + (3, -2), atol=1e-6)
     np.testing.assert_allclose(np.cos(turned.poses[:, 2] - plain.poses[:, 2] - yaw), 1)
+
+
+def test_an_end_close_by_a_corner_has_no_hook():
+    costmap = room(40, 40, [np.s_[20:, :20]], inflate=False, resolution=1)
+    for ends in ([(19.8, 19.9), (20.5, 35.5)], [(20.5, 35.5), (19.8, 19.9)]):
+        plan = Planner(costmap).plan(*ends)
+        assert np.abs(np.diff(np.unwrap(plan.poses[:, 2]))).max() < math.radians(90)
+        assert not touches(costmap.costs >= 253, costmap, plan.poses)

@@ -145,3 +145,13 @@ def test_the_background_preparer_prepares_each_planner_it_is_given():
             assert planner.prepared
     finally:
         preparer.close()
+
+
+def test_coarsely_rounded_tables_do_not_make_the_search_thrash():
+    costs = np.full((500, 500), 252, np.uint8)
+    costs[:200] = np.random.default_rng(1).integers(0, 20, (200, 500))
+    costs[200::2] = 254
+    costs[200::4, 0] = costs[202::4, -1] = 252
+    planner = Planner(Costmap(costs, resolution=1))
+    planner.prepare()
+    assert planner.plan((450.5, 20.5), (250.5, 499.5)).expanded < 4 * costs.size
