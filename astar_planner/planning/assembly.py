@@ -16,7 +16,7 @@ from astar_planner.planning.poses import drive
 from astar_planner.planning.router import Route
 from astar_planner.planning.snapshot import Snapshot
 
-_LONGEST_STEP = 1.5  # Cells.
+_LONGEST_STEP = 1.45  # Cells.
 
 
 def assemble(snapshot: Snapshot, ends: Ends, route: Route) -> Plan:
