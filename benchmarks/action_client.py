@@ -8,6 +8,7 @@ It joins the ROS domain of your shell and only asks for paths, so no robot under
 import argparse
 import sys
 import time
+import uuid
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,8 +17,9 @@ from action_msgs.msg import GoalStatus
 from geometry_msgs.msg import PoseStamped
 from nav2_msgs.action import ComputePathToPose
 from nav2_msgs.srv import GetCostmap
-from rclpy.action import ActionClient
+from rclpy.client import Client
 from rclpy.duration import Duration
+from unique_identifier_msgs.msg import UUID
 
 from astar_planner import Costmap
 from astar_planner.maps import INSCRIBED
@@ -32,7 +34,8 @@ DISCOVERY_SECONDS = 15.0
 @dataclass
 class Server:
     name: str
-    client: ActionClient
+    goals: Client
+    results: Client
     planner_id: str
     planning: Timings = field(default_factory=Timings)
     round_trip: Timings = field(default_factory=Timings)
@@ -41,7 +44,7 @@ class Server:
 def parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     add = parser.add_argument
-    add("servers", nargs="+", metavar="ACTION[:PLANNER_ID]", help="PLANNER_ID is GridBased")
+    add("servers", nargs="+", metavar="ACTION[:PLANNER_ID]", help="Default id: GridBased")
     add("--costmap", default="global_costmap/get_costmap", help="Nav2's GetCostmap service")
     add("--pairs", type=int, default=100, help="Number of queries (default: %(default)s)")
     add("--seed", type=int, default=1, help="Seed of the queries (default: %(default)s)")
@@ -52,17 +55,9 @@ def parse_arguments():
     return arguments
 
 
-def awaited(node, future, timeout):
-    """The future's result, or None if it is late."""
-    rclpy.spin_until_future_complete(node, future, timeout_sec=timeout)
-    return future.result()
-
-
 def live_costmap(node, service):
     client = node.create_client(GetCostmap, service)
-    reply = client.wait_for_service(DISCOVERY_SECONDS) and awaited(
-        node, client.call_async(GetCostmap.Request()), DISCOVERY_SECONDS
-    )
+    reply = client.wait_for_service(DISCOVERY_SECONDS) and call(node, client, DISCOVERY_SECONDS)
     if not reply:
         sys.exit(f"No costmap from {service}. Is Nav2 active in this ROS domain? See --costmap.")
     grid = grid_from_costmap(reply.map)
@@ -72,11 +67,24 @@ def live_costmap(node, service):
 
 
 def connect(node, name):
+    """Use the action's two services: an ActionClient would add the time to decode its statuses."""
     action, _, planner_id = name.partition(":")
-    client = ActionClient(node, ComputePathToPose, action)
-    if not client.wait_for_server(DISCOVERY_SECONDS):
+    goals = node.create_client(
+        ComputePathToPose.Impl.SendGoalService, f"{action}/_action/send_goal"
+    )
+    results = node.create_client(
+        ComputePathToPose.Impl.GetResultService, f"{action}/_action/get_result"
+    )
+    if not all(client.wait_for_service(DISCOVERY_SECONDS) for client in (goals, results)):
         sys.exit(f"Nothing serves the action {action}.")
-    return Server(name, client, planner_id or "GridBased")
+    return Server(name, goals, results, planner_id or "GridBased")
+
+
+def call(node, client, timeout, **fields):
+    """The service's reply, or None if it is late."""
+    future = client.call_async(client.srv_type.Request(**fields))
+    rclpy.spin_until_future_complete(node, future, timeout_sec=timeout)
+    return future.result()
 
 
 def ask(node, server, pair, frame, timeout):
@@ -86,13 +94,11 @@ def ask(node, server, pair, frame, timeout):
     request = ComputePathToPose.Goal(
         start=start, goal=goal, use_start=True, planner_id=server.planner_id
     )
+    goal_id = UUID(uuid=list(uuid.uuid4().bytes))
     began = time.perf_counter()
-    handle = awaited(node, server.client.send_goal_async(request), timeout)
-    reply = None
-    if handle and handle.accepted:
-        reply = awaited(node, handle.get_result_async(), timeout)
-        if reply is None:
-            handle.cancel_goal_async()
+    receipt = call(node, server.goals, timeout, goal_id=goal_id, goal=request)
+    accepted = receipt is not None and receipt.accepted
+    reply = call(node, server.results, timeout, goal_id=goal_id) if accepted else None
     seconds = time.perf_counter() - began
     if reply is None or reply.status != GoalStatus.STATUS_SUCCEEDED or not reply.result.path.poses:
         return None, seconds

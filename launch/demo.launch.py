@@ -31,16 +31,10 @@ def view_of(map_file):
     return temporary_yaml(view)
 
 
-def start_rviz(context):
-    rviz = Node(
-        package="rviz2",
-        executable="rviz2",
-        namespace=LaunchConfiguration("namespace"),
-        arguments=["--display-config", view_of(context.launch_configurations["map"])],
-        parameters=[{"use_sim_time": LaunchConfiguration("use_sim_time")}],
-        remappings=TF_REMAPPINGS,
-    )
-    return [rviz]
+def prepare_rviz(context):
+    """What can fail comes first, because launch abandons the processes started before an error."""
+    get_package_share_path("rviz2")
+    context.launch_configurations["view"] = view_of(context.launch_configurations["map"])
 
 
 def generate_launch_description():
@@ -63,12 +57,23 @@ def generate_launch_description():
         output="screen",
         on_exit=Shutdown(),
     )
+    with_rviz = IfCondition(LaunchConfiguration("rviz"))
+    rviz = Node(
+        package="rviz2",
+        executable="rviz2",
+        namespace=LaunchConfiguration("namespace"),
+        arguments=["--display-config", LaunchConfiguration("view")],
+        parameters=[{"use_sim_time": LaunchConfiguration("use_sim_time")}],
+        remappings=TF_REMAPPINGS,
+        condition=with_rviz,
+    )
     return LaunchDescription(
         [
             DeclareLaunchArgument(
                 "map", default_value=str(WAREHOUSE), description="Map YAML or Moving AI file"
             ),
             DeclareLaunchArgument("rviz", default_value="true", description="Open RViz"),
+            OpaqueFunction(function=prepare_rviz, condition=with_rviz),
             planner,
             DeclareLaunchArgument(
                 "publish_clock",
@@ -76,6 +81,6 @@ def generate_launch_description():
                 description="Let the robot publish /clock; false if something else does",
             ),
             robot,
-            OpaqueFunction(function=start_rviz, condition=IfCondition(LaunchConfiguration("rviz"))),
+            rviz,
         ]
     )

@@ -7,6 +7,7 @@ import tempfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import astar_planner
 from astar_planner.ros.sim.processes import private_domain
 
 ROOT = Path(__file__).parents[2]
@@ -28,7 +29,10 @@ def staged():
             script = prefix / "lib/astar_planner" / name
             script.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m astar_planner.{module} "$@"')
             script.chmod(0o755)
-        os.environ["AMENT_PREFIX_PATH"] = f"{prefix}:{os.environ['AMENT_PREFIX_PATH']}"
+        # `ros2` may run under another Python, which has to import the launch files' helpers.
+        source = Path(astar_planner.__file__).parents[1]
+        for name, first in (("AMENT_PREFIX_PATH", prefix), ("PYTHONPATH", source)):
+            os.environ[name] = f"{first}:{os.environ.get(name, '')}".rstrip(":")
         os.environ["ROS_LOG_DIR"] = str(prefix / "log")
         yield prefix
 

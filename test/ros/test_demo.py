@@ -79,7 +79,7 @@ def test_the_box_falls_on_the_route_and_leaves_a_way_round(seed):
     side = box_side(trip, costmap.resolution)
     drop = choose_drop(costmap, trip.poses[:, :2], side)
 
-    blocked = with_box(costmap, drop.x, drop.y, side).inflated()
+    blocked = with_box(costmap, *drop.box).inflated()
     cells = tuple(np.transpose([blocked.cell_at(x, y) for x, y, _ in trip.poses]))
     assert LETHAL in blocked.costs[cells]
     regions = ndimage.label(blocked.costs < INSCRIBED)[0][cells]

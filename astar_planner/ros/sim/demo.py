@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import signal
 import threading
-import time
 import uuid
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -13,20 +12,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from astar_planner.maps import Costmap
 from astar_planner.planning import Plan
 from astar_planner.ros.sim import WAREHOUSE
 from astar_planner.ros.sim.director import DemoError, Director
-from astar_planner.ros.sim.drive import distances_along
+from astar_planner.ros.sim.drive import Points, distances_along
 from astar_planner.ros.sim.processes import NodeProcess, private_domain, ros_arguments
-from astar_planner.ros.sim.scenario import box_side, choose_drop, choose_trip
+from astar_planner.ros.sim.scenario import Drop, box_side, choose_drop, choose_trip
 from astar_planner.ros.sim.world import collides, square_around, with_box
 
 __all__ = ["DemoError", "DemoRun", "run_demo"]
 
-Points = NDArray[np.float64]
 Progress = Callable[[str, float], None]
 
 # Whatever the map's scale, the robot's speeds are set to spend this long on the first plan.
@@ -91,8 +88,21 @@ def run_demo(map_path: str | Path | None = None, progress: Progress | None = Non
             for module, parameters in programs.items()
         ]
         director = cleanup.enter_context(Director(namespace, nodes))
-        run = _set_off(director, inflated, trip, report)
-        _drive(director, world, run, side, report)
+        start, goal = tuple(trip.poses[0].tolist()), tuple(trip.poses[-1].tolist())
+        director.wait_for_nodes(start, goal)
+
+        report("Calling the make_plan service", 0.1)
+        preview, service_seconds = director.make_plan(start, goal)
+        # Chosen while the robot still stands, so that a slow machine does not miss the moment.
+        drop = choose_drop(world, preview, side)
+
+        report("Sending the goal", _SHARE_BEFORE_DRIVING)
+        director.send_goal(goal)
+        path, goal_seconds = director.next_plan()
+        if drop and not collides(with_box(world, *drop.box), path):
+            drop = choose_drop(world, path, side)  # It took another route of equal cost.
+        run = DemoRun(inflated, start, goal, path, service_seconds, goal_seconds, path[:1])
+        _drive(director, world, run, drop, report)
         return run
 
 
@@ -110,23 +120,9 @@ def _robot_parameters(map_path: Path, trip: Plan, side: float) -> dict[str, obje
     }
 
 
-def _set_off(director: Director, inflated: Costmap, trip: Plan, report: Progress) -> DemoRun:
-    start, goal = tuple(trip.poses[0].tolist()), tuple(trip.poses[-1].tolist())
-    director.wait_for_nodes(start, goal)
-    report("Calling the make_plan service", 0.1)
-    began = time.monotonic()
-    director.make_plan(start, goal)
-    service_seconds = time.monotonic() - began
-
-    report("Sending the goal", _SHARE_BEFORE_DRIVING)
-    began = time.monotonic()
-    director.send_goal(goal)
-    path, arrived = director.next_plan()
-    track = np.array(director.track)
-    return DemoRun(inflated, start, goal, path, service_seconds, arrived - began, track)
-
-
-def _drive(director: Director, world: Costmap, run: DemoRun, side: float, report: Progress) -> None:
+def _drive(
+    director: Director, world: Costmap, run: DemoRun, drop: Drop | None, report: Progress
+) -> None:
     length = distances_along(run.first_path)[-1]
 
     def drive_until(stage: str, done: Callable[[], bool]) -> None:
@@ -138,14 +134,14 @@ def _drive(director: Director, world: Costmap, run: DemoRun, side: float, report
         director.wait("the robot to move", reported)
 
     stage = "Driving to the goal"
-    if drop := choose_drop(world, run.first_path, side):
+    if drop:
         drive_until(stage, lambda: director.driven >= drop.after)
-        blocked = with_box(world, drop.x, drop.y, side)
-        run.obstacle = _corners(world, *square_around(world, drop.x, drop.y, side))
-        run.dropped_at, began = director.track[-1], time.monotonic()
-        director.drop_box(drop.x, drop.y)
-        path, arrived = director.next_plan(lambda path: not collides(blocked, path))
-        run.second_path, run.replan_seconds = path, arrived - began
+        blocked = with_box(world, *drop.box)
+        run.obstacle = _corners(world, *square_around(world, *drop.box))
+        run.dropped_at = director.track[-1]
+        director.drop_box(*drop.box[:2])
+        path, run.replan_seconds = director.next_plan(lambda path: not collides(blocked, path))
+        run.second_path = path
         length = director.driven + distances_along(path)[-1]
         stage = "An obstacle fell on the route: driving round it"
     drive_until(stage, lambda: director.stands_at(run.goal))

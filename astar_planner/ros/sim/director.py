@@ -8,17 +8,16 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
-import numpy as np
 import rclpy
 from geometry_msgs.msg import Point, PointStamped, PoseStamped
 from nav_msgs.msg import Odometry, Path
 from nav_msgs.srv import GetPlan
-from numpy.typing import NDArray
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.serialization import deserialize_message
 from rclpy.signals import SignalHandlerOptions
 
 from astar_planner.ros.messages import path_poses, pose_message, pose_values
+from astar_planner.ros.sim.drive import Points
 from astar_planner.ros.sim.processes import NodeProcess
 
 _PATIENCE_SECONDS = 30.0
@@ -37,7 +36,7 @@ class Director(ExitStack):
         self.track: list[tuple[float, ...]] = []
         """The robot's positions so far."""
         self.driven = 0.0
-        self._yaw = 0.0
+        self._yaw = self._asked_at = 0.0
         self._plans: deque[tuple[bytes, float]] = deque()
 
         context = rclpy.Context()
@@ -73,24 +72,27 @@ class Director(ExitStack):
         self.wait("the robot", lambda: self.track and self._boxes.get_subscription_count())
         self.wait("the planner", self._goals.get_subscription_count)
         self.wait("the planner's service", self._service.service_is_ready)
-        self.wait("the planner to get the map", lambda: self.make_plan(start, goal).poses)
+        self.wait("the planner to get the map", lambda: len(self.make_plan(start, goal)[0]))
 
-    def make_plan(self, start: Sequence[float], goal: Sequence[float]) -> Path:
+    def make_plan(self, start: Sequence[float], goal: Sequence[float]) -> tuple[Points, float]:
+        """The service's path, and the seconds that it took."""
+        began = time.monotonic()
         reply = self._service.call_async(GetPlan.Request(start=_pose(start), goal=_pose(goal)))
         self.wait("make_plan to reply", reply.done)
-        return reply.result().plan
+        seconds = time.monotonic() - began
+        return path_poses(reply.result().plan)[:, :2], seconds
 
     def send_goal(self, goal: Sequence[float]) -> None:
+        self._asked_at = time.monotonic()
         self._goals.publish(_pose(goal))
 
     def drop_box(self, x: float, y: float) -> None:
         self._plans.clear()
+        self._asked_at = time.monotonic()
         self._boxes.publish(PointStamped(point=Point(x=x, y=y)))
 
-    def next_plan(
-        self, wanted: Callable[[NDArray[np.float64]], bool] = lambda path: True
-    ) -> tuple[NDArray[np.float64], float]:
-        """The (N, 2) points of the next plan that is `wanted`, and when it came."""
+    def next_plan(self, wanted: Callable[[Points], bool] = lambda _: True) -> tuple[Points, float]:
+        """The next path that is `wanted`, and the seconds from the last goal or box to it."""
         while True:
             self.wait("a plan", lambda: self._plans)
             data, arrived = self._plans.popleft()
@@ -98,7 +100,7 @@ class Director(ExitStack):
             if not len(path):
                 raise self._failure("the planner found no path")
             if wanted(path):
-                return path, arrived
+                return path, arrived - self._asked_at
 
     def stands_at(self, pose: Sequence[float]) -> bool:
         turn = math.remainder(self._yaw - pose[2], math.tau)

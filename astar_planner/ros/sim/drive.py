@@ -8,14 +8,17 @@ from collections import deque
 import numpy as np
 from numpy.typing import NDArray
 
+Points = NDArray[np.float64]
+"""Rows that begin with x and y."""
 
-def distances_along(points: NDArray[np.float64]) -> NDArray[np.float64]:
+
+def distances_along(points: Points) -> Points:
     """Metres from the first point of a polyline to each of its points."""
     steps = np.hypot(*np.diff(points[:, :2], axis=0).T)
     return np.concatenate(([0.0], np.cumsum(steps)))
 
 
-def points_at(points: NDArray[np.float64], distances: NDArray[np.float64]) -> NDArray[np.float64]:
+def points_at(points: Points, distances: Points) -> Points:
     """The (x, y) of a polyline at each of `distances` from its first point."""
     along = distances_along(points)
     return np.column_stack([np.interp(distances, along, points[:, axis]) for axis in (0, 1)])
@@ -30,11 +33,11 @@ class Drive:
         self._final_yaw: float | None = None
 
     @property
-    def route(self) -> NDArray[np.float64]:
+    def route(self) -> Points:
         """(N, 2): the robot's position, then the points that it has yet to reach."""
         return np.array([[self.x, self.y], *self._ahead])
 
-    def follow(self, poses: NDArray[np.float64]) -> None:
+    def follow(self, poses: Points) -> None:
         """Take up a path of (x, y, yaw) rows. An empty one stops the robot."""
         self.stop()
         if len(poses) == 0:

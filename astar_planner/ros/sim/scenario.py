@@ -9,12 +9,11 @@ from itertools import combinations
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from astar_planner.errors import MapError, PlanningError
 from astar_planner.maps import MAX_PASSABLE, Costmap
 from astar_planner.planning import Plan, Planner
-from astar_planner.ros.sim.drive import distances_along, points_at
+from astar_planner.ros.sim.drive import Points, distances_along, points_at
 from astar_planner.ros.sim.world import square_around, with_box
 
 # On a large map the trip keeps to a square of this many cells, so that it is still legible.
@@ -29,10 +28,10 @@ _LONG_DETOUR = 1.6
 
 @dataclass(frozen=True)
 class Drop:
-    """A box to put at (x, y) once the robot has driven `after` metres."""
+    """A box to put down once the robot has driven `after` metres."""
 
-    x: float
-    y: float
+    box: tuple[float, float, float]
+    """x, y, side."""
     after: float
 
 
@@ -59,7 +58,7 @@ def box_side(trip: Plan, resolution: float) -> float:
     return min(trip.length / 30, max(1.0, 5 * resolution))
 
 
-def choose_drop(costmap: Costmap, path: NDArray[np.float64], side: float) -> Drop | None:
+def choose_drop(costmap: Costmap, path: Points, side: float) -> Drop | None:
     """The box on `path` that forces the clearest detour, or None if every one shuts the way."""
     length = float(distances_along(path)[-1])
     x, y = points_at(path, np.array([length / 2]))[0]
@@ -72,11 +71,11 @@ def choose_drop(costmap: Costmap, path: NDArray[np.float64], side: float) -> Dro
         with suppress(PlanningError):
             way_round = planner.plan(robot, path[-1].tolist(), tolerance=0.0)
             if not way_round.escaped:
-                detours[Drop(x, y, after)] = way_round.length / (length - after)
+                detours[Drop((x, y, side), after)] = way_round.length / (length - after)
     return min(detours, key=lambda drop: abs(detours[drop] - _LONG_DETOUR), default=None)
 
 
-def _roomy_spots(inflated: Costmap) -> NDArray[np.float64]:
+def _roomy_spots(inflated: Costmap) -> Points:
     """(N, 2) centres of the cheapest cells of the main floor, all connected to each other."""
     passable = (inflated.costs <= MAX_PASSABLE).view(np.uint8)
     count, labels, stats, _ = cv2.connectedComponentsWithStats(passable, connectivity=4)

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from astar_planner.errors import MapError
 from astar_planner.maps import LETHAL, UNKNOWN, Costmap, costs_from_scaled
 from astar_planner.options import OccupancyOptions
-from astar_planner.ros.sim.drive import distances_along, points_at
+from astar_planner.ros.sim.drive import Points, distances_along, points_at
 
 
 def square_around(costmap: Costmap, x: float, y: float, side: float) -> tuple[slice, slice]:
@@ -30,7 +29,7 @@ def with_box(costmap: Costmap, x: float, y: float, side: float) -> Costmap:
     return costmap.patched(rows.start, cols.start, np.full_like(costmap.costs[rows, cols], LETHAL))
 
 
-def collides(costmap: Costmap, route: NDArray[np.float64]) -> bool:
+def collides(costmap: Costmap, route: Points) -> bool:
     """Whether a polyline within the map meets an obstacle."""
     samples = np.arange(0, distances_along(route)[-1], costmap.resolution / 2)
     u, v = costmap.to_grid(*points_at(route, samples).T)
