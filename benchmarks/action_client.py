@@ -1,6 +1,6 @@
 """Time running ComputePathToPose servers on the same queries, taken from Nav2's live costmap.
 
-    python -m benchmarks.action_client compute_path_to_pose astar_planner/compute_path_to_pose
+    python -m benchmarks.action_client astar_planner/compute_path_to_pose compute_path_to_pose
 
 It joins the ROS domain of your shell and only asks for paths, so no robot under Nav2 moves.
 """
@@ -106,12 +106,14 @@ def ask(node, server, pair, frame, timeout):
 
 
 def measure(node, servers, pairs, frame, timeout):
-    """Servers take turns on each pair, so that all meet the same load. The first is a warm-up."""
+    """One server after another, each warmed up on the first pair.
+
+    Taking turns would change the costmap between queries: NavFn writes a free cell at each start.
+    """
     for server in servers:
         ask(node, server, pairs[0], frame, timeout)
-    for number, pair in enumerate(pairs[1:], 1):
-        print(f"\rQuery {number} of {len(pairs) - 1}", end="", file=sys.stderr, flush=True)
-        for server in servers:
+        for number, pair in enumerate(pairs[1:], 1):
+            print(f"\rQuery {number} of {len(pairs) - 1} ", end="", file=sys.stderr, flush=True)
             planning, round_trip = ask(node, server, pair, frame, timeout)
             if planning is None:
                 server.planning.fail()

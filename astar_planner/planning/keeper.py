@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from itertools import repeat
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -35,9 +36,7 @@ _MOST_SHIFTS = 5
 Cells = NDArray[np.int32]
 
 
-@dataclass(frozen=True, eq=False)
-class _Memory:
-    goal: tuple[float, float]
+class _Memory(NamedTuple):
     cells: Cells
     geometry: Geometry
 
@@ -58,6 +57,7 @@ class RouteKeeper:
 
     def __init__(self, **options: Any) -> None:
         self.options = RouteOptions.of(**options)
+        self._goals: deque[tuple[float, float]] = deque(maxlen=_REMEMBERED_GOALS)
         self._memories: deque[_Memory] = deque(maxlen=_REMEMBERED_GOALS)
 
     def plan(
@@ -79,12 +79,14 @@ class RouteKeeper:
     def _choose(self, snapshot: Snapshot, ends: Ends, best: Route) -> Route:
         costmap, goal = snapshot.costmap, (ends.goal.x, ends.goal.y)
         route = best
-        memory = min(self._memories, key=lambda each: math.dist(each.goal, goal), default=None)
-        if memory and math.dist(memory.goal, goal) <= _LEEWAY_METRES:
-            self._memories.remove(memory)
+        shifts = list(map(math.dist, self._goals, repeat(goal)))
+        if shifts and min(shifts) <= _LEEWAY_METRES:
+            index = shifts.index(min(shifts))
+            memory = self._memories[index]
+            del self._goals[index], self._memories[index]
             route = self._same_way(ends, memory.on(costmap), best, costmap.resolution) or best
-        geometry = Geometry(costmap.shape, costmap.resolution, costmap.origin)
-        self._memories.append(_Memory(goal, route.cells.copy(), geometry))
+        self._goals.append(goal)
+        self._memories.append(_Memory(route.cells.copy(), snapshot.geometry))
         return route
 
     def _same_way(self, ends: Ends, earlier: Cells, best: Route, resolution: float) -> Route | None:

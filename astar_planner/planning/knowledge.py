@@ -13,7 +13,7 @@ from astar_planner.maps.windows import Window
 from astar_planner.options import PlannerOptions
 from astar_planner.planning.snapshot import Snapshot
 from astar_planner.planning.tables import Tables, build_tables, next_floor
-from astar_planner.search.kernel import Poll
+from astar_planner.search.kernel import Poll, Search
 from astar_planner.search.landmarks import Landmarks
 
 
@@ -54,8 +54,11 @@ class Knowledge:
             snapshot = Snapshot(costmap, earlier.options, earlier)
             self._show(snapshot, snapshot.drops_since(earlier.serial) if held else None)
 
-    def prepare(self, poll: Poll | None, on_change: Callable[[], None]) -> None:
-        """Build tables unless those in use are in order, calling `on_change` as each set goes."""
+    def prepare(self, poll: Poll | None, restart: Callable[[Search | None], None]) -> None:
+        """Build tables unless those in use are in order.
+
+        `restart` is called whenever tables come or go, at last with the search that built them.
+        """
         with self._building:
             snapshot, held = self.view
             if snapshot.options.heuristic != "auto" or not snapshot.options.landmark_memory:
@@ -65,14 +68,16 @@ class Knowledge:
                 return
             # The old tables go first, so that two sets never share the memory.
             del held
-            self._install(None, on_change)
-            self._install(build_tables(snapshot, floor, poll), on_change)
+            self._install(None)
+            restart(None)
+            search = Search()
+            self._install(build_tables(search, snapshot, floor, poll))
+            restart(search)
 
-    def _install(self, tables: Tables | None, on_change: Callable[[], None]) -> None:
+    def _install(self, tables: Tables | None) -> None:
         with self._changing:
             self._tables = tables
             self._show(self.view.snapshot, None)
-        on_change()
 
     def _show(self, snapshot: Snapshot, drops: list[Window] | None) -> None:
         hold = self._tables and self._tables.hold_for(snapshot, drops)

@@ -68,7 +68,7 @@ class Planner:
 
     def prepare(self, cancel: Cancel | None = None) -> None:
         """Build the landmark tables that speed up `heuristic="auto"`, unless they are in order."""
-        self._knowledge.prepare(_poller(cancel, 0), self._router.forget)
+        self._knowledge.prepare(_poller(cancel, 0), self._router.restart)
 
     def plan(
         self,

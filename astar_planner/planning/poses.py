@@ -4,7 +4,7 @@
 import cython
 import numpy as np
 from cython.cimports.astar_planner.planning.curves import make_room, round_corners
-from cython.cimports.astar_planner.planning.polyline import Vertex, edge, nudge
+from cython.cimports.astar_planner.planning.polyline import Vertex, edge, joined, nudge
 from cython.cimports.astar_planner.planning.sampling import cost_of, resample, unhook
 from cython.cimports.astar_planner.planning.shortcuts import pull_taut
 from cython.cimports.astar_planner.search.terrain import Terrain
@@ -12,6 +12,7 @@ from cython.cimports.libc.math import INFINITY, M_SQRT2, atan2, cos, floor, sin,
 from cython.cimports.libc.stdlib import free, malloc
 
 DEAREST = cython.declare(cython.double, 1.018)  # Times the route's cost, for cutting corners.
+LONG_ROUTE = cython.declare(cython.int, 10_000)  # Cells; shorter ones are not worth the GIL.
 CURVE_METRES = cython.declare(cython.double, 1.5)
 
 
@@ -60,52 +61,92 @@ def drive(
     `start` and `goal` are continuous (column, row) positions in the route's first and last cells.
     """
     cells: cython.int = route.shape[0]
-    first: Vertex = within(start[0], start[1])
-    last: Vertex = within(goal[0], goal[1])
     count: cython.int = max(cells, 2)
     path: cython.pointer(Vertex) = allocate(2 * count)
-    curved: cython.pointer(Vertex) = cython.NULL
+    spare: cython.pointer(Vertex) = cython.NULL
     try:
+        if not path:
+            raise MemoryError("no memory left for the path")
+        path[0], path[count - 1] = within(start[0], start[1]), within(goal[0], goal[1])
+        points: cython.pointer(Vertex) = path
         index: cython.int
+        reach: cython.double = CURVE_METRES / resolution
         if not smooth:
             for index in range(1, cells - 1):
                 path[index].x, path[index].y = route[index, 1] + 1.5, route[index, 0] + 1.5
-            path[0], path[count - 1] = first, last
-            return face(path, count, resolution, origin)
-
-        path[0], path[count - 1] = first, last
-        head: cython.bint = nudge(terrain, path)
-        tail: cython.bint = nudge(terrain, path + count - 1)
-        ceiling: cython.double = 0
-        budget: cython.double = 0
-        with cython.nogil:
-            count = outline(terrain, route, path, cython.address(ceiling))
-            for index in range(1, count):
-                budget += path[index].cost
-            count = pull_taut(terrain, path, count, path + count, ceiling)
-            make_room(terrain, path, count, ceiling, budget)
-        length: cython.double = 0
-        for index in range(1, count):
-            length += path[index].length
-        # Each corner may become 16 vertices, and each of those may end a run of samples.
-        curved = allocate(32 * count + cython.cast(cython.Py_ssize_t, 1.1 * length))
-        count = round_corners(terrain, path, count, curved, ceiling, CURVE_METRES / resolution)
-        curved[0], curved[count - 1] = first, last
-
-        samples: cython.pointer(Vertex) = curved + count
-        # An edge to a nudged end has used up its margin, so no chord may cut its corner.
-        size: cython.int = resample(curved, count, samples, head, tail, False)
-        if cost_of(terrain, samples, size) > DEAREST * budget:
-            size = resample(curved, count, samples, head, tail, True)
-        if tail:
-            size -= unhook(terrain, samples + size - 1, size, -1, ceiling)
-        if head:
-            index = unhook(terrain, samples, size, 1, ceiling)
-            samples, size = samples + index, size - index
-        return face(samples, size, resolution, origin)
+        elif cells < LONG_ROUTE:
+            points = shape(
+                terrain, route, path, reach, cython.address(spare), cython.address(count)
+            )
+        else:
+            with cython.nogil:
+                points = shape(
+                    terrain, route, path, reach, cython.address(spare), cython.address(count)
+                )
+        if not points:
+            raise MemoryError("no memory left for the path")
+        return face(points, count, resolution, origin)
     finally:
         free(path)
-        free(curved)
+        free(spare)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def shape(
+    terrain: Terrain,
+    route: cython.int[:, ::1],
+    path: cython.pointer(Vertex),
+    reach: cython.double,
+    memory: cython.pointer(cython.pointer(Vertex)),
+    size: cython.p_int,
+) -> cython.pointer(Vertex):
+    """The smoothed samples between the ends in `path`, and their number in `size`.
+
+    They lie in new `memory`, which the caller frees.
+    """
+    first: Vertex = path[0]
+    last: Vertex = path[size[0] - 1]
+    head: cython.bint = nudge(terrain, path)
+    tail: cython.bint = nudge(terrain, path + size[0] - 1)
+    ceiling: cython.double = 0
+    count: cython.int = outline(terrain, route, path, cython.address(ceiling))
+    budget: cython.double = whole(path, count).cost
+    count = pull_taut(terrain, path, count, path + count, ceiling)
+    make_room(terrain, path, count, ceiling, budget)
+
+    # Each corner may become 16 vertices, and each of those may end a run of samples.
+    curved: cython.pointer(Vertex) = allocate(
+        cython.cast(cython.Py_ssize_t, 32.0 * count + 1.1 * whole(path, count).length)
+    )
+    memory[0] = curved
+    if not curved:
+        return cython.NULL
+    count = round_corners(terrain, path, count, curved, ceiling, reach)
+    curved[0], curved[count - 1] = first, last
+
+    samples: cython.pointer(Vertex) = curved + count
+    # An edge to a nudged end has used up its margin, so no chord may cut its corner.
+    size[0] = resample(curved, count, samples, head, tail, False)
+    if cost_of(terrain, samples, size[0]) > DEAREST * budget:
+        size[0] = resample(curved, count, samples, head, tail, True)
+    if tail:
+        size[0] -= unhook(terrain, samples + size[0] - 1, size[0], -1, ceiling)
+    dropped: cython.int = unhook(terrain, samples, size[0], 1, ceiling) if head else 0
+    size[0] -= dropped
+    return samples + dropped
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def whole(path: cython.pointer(Vertex), count: cython.int) -> Vertex:
+    stretch: Vertex = path[1]
+    index: cython.int
+    for index in range(2, count):
+        stretch = joined(stretch, path[index])
+    return stretch
 
 
 @cython.cfunc
@@ -116,11 +157,10 @@ def within(u: cython.double, v: cython.double) -> Vertex:
 
 
 @cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
 def allocate(count: cython.Py_ssize_t) -> cython.pointer(Vertex):
-    memory: cython.p_void = malloc(count * cython.sizeof(Vertex))
-    if not memory:
-        raise MemoryError("no memory left for the path")
-    return cython.cast(cython.pointer(Vertex), memory)
+    return cython.cast(cython.pointer(Vertex), malloc(count * cython.sizeof(Vertex)))
 
 
 @cython.cfunc

@@ -44,10 +44,14 @@ class Router:
         self._tree: tuple[Cell, int] | None = None  # Its goal, and its snapshot's serial.
         self._last_goal: Cell | None = None
 
-    def forget(self) -> None:
-        """Drop the last search, and with it the tables that it used."""
+    def restart(self, used: Search | None) -> None:
+        """Drop the last search with the tables that it used, and the memory that it touched.
+
+        A `used` search that has flooded the map spares later ones their page faults.
+        """
         with self._turn:
             self._tree = self._heuristic = self._last_goal = None
+            self._search = used or Search()
             self._search.release()
 
     def route(
@@ -61,13 +65,13 @@ class Router:
     ) -> Route:
         """The route between two cells that `terrain` connects."""
         snapshot = view.snapshot
-        options, search = snapshot.options, self._search
+        options = snapshot.options
         batches: list[NDArray[np.int64]] = []
         log = batches.append if record else None
         primary = terrain is snapshot.terrain
         landmarks = view.landmarks if primary else None
         with self._turn:
-            from_goal, target = True, start
+            search, from_goal, target = self._search, True, start
             route, wasted = None, 0
             if primary and self._tree and self._tree[0] == goal:
                 drops = snapshot.drops_since(self._tree[1])

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.maps import LETHAL, MAX_PASSABLE, Costmap, changed_window
+from astar_planner.maps.geometry import Geometry
 from astar_planner.maps.windows import Window, shifted
 from astar_planner.options import PlannerOptions
 from astar_planner.search.grid import PaddedGrid
@@ -30,6 +31,8 @@ class Snapshot:
         self, costmap: Costmap, options: PlannerOptions, earlier: Snapshot | None = None
     ) -> None:
         self.costmap = costmap
+        self.geometry = Geometry(costmap.shape, costmap.resolution, costmap.origin)
+        """For whatever outlives the cells."""
         self.options = options
         crosses = options.unknown == "cross"
         weights = cell_weights(options.cost_weight, 1 if crosses else math.inf)

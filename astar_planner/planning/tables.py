@@ -12,7 +12,7 @@ from astar_planner.maps.geometry import Geometry
 from astar_planner.maps.windows import Window, whole
 from astar_planner.planning.snapshot import Snapshot
 from astar_planner.search.grid import PaddedGrid
-from astar_planner.search.kernel import Poll
+from astar_planner.search.kernel import Poll, Search
 from astar_planner.search.landmarks import Landmarks, build_landmarks
 from astar_planner.search.terrain import Terrain
 
@@ -53,9 +53,10 @@ def next_floor(snapshot: Snapshot, tables: Tables | None) -> NDArray[np.uint8]:
     return np.minimum(tables.floor, ranks, out=ranks)
 
 
-def build_tables(snapshot: Snapshot, floor: NDArray[np.uint8], poll: Poll | None) -> Tables:
-    costmap, options = snapshot.costmap, snapshot.options
+def build_tables(
+    search: Search, snapshot: Snapshot, floor: NDArray[np.uint8], poll: Poll | None
+) -> Tables:
+    options = snapshot.options
     terrain = Terrain(PaddedGrid(floor), snapshot.terrain.weights, options.connectivity)
     budget = min(options.landmark_memory * 1e6, max(_LEAST_BYTES, _BYTES_PER_CELL * floor.size))
-    geometry = Geometry(costmap.shape, costmap.resolution, costmap.origin)
-    return Tables(geometry, floor, build_landmarks(terrain, budget, poll))
+    return Tables(snapshot.geometry, floor, build_landmarks(search, terrain, budget, poll))

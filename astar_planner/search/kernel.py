@@ -24,6 +24,8 @@ Log = Callable[[np.ndarray], object]
 """Takes batches of expansions, each a row of (row, col, g). A true result ends the search."""
 
 SLICE = cython.declare(cython.int, 1 << 16)  # Expansions between polls: a millisecond or two.
+# Most searches end within this many, sooner than a busy thread would hand back the GIL.
+FIRST_SLICE = cython.declare(cython.int, 1 << 13)
 CLOSED = cython.declare(cython.int, 8)
 NEVER = cython.declare(cython.longlong, 1 << 61)
 STEP_X = cython.declare(cython.int[8], [1, 1, 0, -1, -1, -1, 0, 1])
@@ -98,21 +100,26 @@ class Search:
         """Search until the target's cost is proved. `poll` may raise to stop it."""
         record: cython.longlong[:, ::1]
         rows: cython.p_longlong = cython.NULL
-        count: cython.int = SLICE
-        while count == SLICE:
+        quota: cython.int = FIRST_SLICE
+        count: cython.int
+        while True:
             PyErr_CheckSignals()
             if poll is not None:
                 poll()
             if log is not None:
-                record = np.empty((SLICE, 3), np.longlong)
+                record = np.empty((quota, 3), np.longlong)
                 rows = cython.address(record[0, 0])
-            with cython.nogil:
-                count = self._expand_some(rows)
+            if quota == FIRST_SLICE:
+                count = self._expand_some(quota, rows)
+            else:
+                with cython.nogil:
+                    count = self._expand_some(quota, rows)
             if self.frontier.exhausted:
                 raise MemoryError("no memory left for the search's open list")
             self.expanded += count
-            if log is not None and count and log(np.asarray(record[:count])):
+            if (log is not None and count and log(np.asarray(record[:count]))) or count < quota:
                 return
+            quota = SLICE
 
     def release(self) -> None:
         """Let go of the last search's grid and tables."""
@@ -216,9 +223,9 @@ class Search:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _expand_some(self, log: cython.p_longlong) -> cython.int:
+    def _expand_some(self, quota: cython.int, log: cython.p_longlong) -> cython.int:
         count: cython.int = 0
-        while count < SLICE:
+        while count < quota:
             entry: cython.pointer(Entry) = self.frontier.pop(self._limit())
             if not entry:
                 break

@@ -32,7 +32,7 @@ class Landmarks:
 
 
 def build_landmarks(
-    terrain: Terrain, most_bytes: float, poll: Poll | None = None
+    search: Search, terrain: Terrain, most_bytes: float, poll: Poll | None = None
 ) -> Landmarks | None:
     """Place as many landmarks as fit, each as far as can be from the others."""
     stored = tiles_with(terrain.passable)
@@ -44,7 +44,6 @@ def build_landmarks(
     # Regions cannot reach one another, so each can have landmarks of its own in every column.
     sizes, seeds = terrain.regions.by_size()
     roots = [tuple(seed) for seed in seeds[sizes * MOST_REGIONS >= sizes[0]][:MOST_REGIONS]]
-    search = Search()
     reach: list[int] = []
     for root in roots:
         search.flood(terrain, root, lambda batch: reach.append(int(batch[-1, 2])), poll)
