@@ -37,7 +37,8 @@ def main():
         costmap = raw.inflated()
         pairs = random_pairs(costmap, arguments.pairs + 1, arguments.seed)
         results[name], best, preparing = library.queries(costmap, pairs)
-        show_timings(f"{name}: queries, against the best peer", results[name], best)
+        rows = results[name] | {"smoothing alone": library.smoothing(costmap, pairs)}
+        show_timings(f"{name}: queries, against the best peer", rows, best)
         summary.append([name, *(best / results[name][each].mean for each in ours), preparing])
         for prepared in (False, True):
             rows = library.replans(raw, pairs, prepared)

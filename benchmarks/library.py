@@ -7,7 +7,9 @@ from scipy import ndimage
 
 from astar_planner import Costmap, Planner
 from astar_planner.maps import INSCRIBED, LETHAL, LayeredMap
-from astar_planner.options import InflationOptions
+from astar_planner.options import InflationOptions, PlannerOptions
+from astar_planner.planning.poses import drive
+from astar_planner.planning.snapshot import Snapshot
 from benchmarks.peers import peer_searches
 from benchmarks.report import Timings
 from benchmarks.workload import hall, random_pairs
@@ -37,6 +39,16 @@ def queries(costmap, pairs):
     preparing = time.perf_counter() - began
     rows[PREPARED] = timed(planner.plan, pairs[1:], pairs[0])
     return rows, best, preparing
+
+
+def smoothing(costmap, pairs):
+    """The step from a grid route to its poses, alone."""
+    planner, terrain = Planner(costmap), Snapshot(costmap, PlannerOptions()).terrain
+    timings, geometry = Timings(), (costmap.resolution, costmap.origin)
+    for pair in pairs:
+        ends = [costmap.to_grid(*point) for point in pair]
+        timings.time(drive, terrain, planner.plan(*pair).cells, *ends, True, *geometry)
+    return timings
 
 
 def replans(raw, pairs, prepared):
@@ -92,7 +104,8 @@ def map_changes(raw, pairs):
         row, col = random.integers(0, np.maximum(np.subtract(raw.shape, 100), 1)).tolist()
         patch = raw.costs[row : row + 100, col : col + 100].copy()
         patch[:3, :3] = patch[-3:, -3:] = LETHAL
-        rows["patch"].time(from_patch, layers, planner, (row, col), patch, pair)
+        # Another pair, so that the first plan's search is not reused.
+        rows["patch"].time(from_patch, layers, planner, (row, col), patch, pairs[index - 1])
     return rows
 
 
