@@ -3,7 +3,6 @@
 astar_planner:
   ros__parameters:
     map_source: nav2
-    costmap_namespace: global_costmap
     # bt_navigator listens there, and asks for the path itself.
     listen_to_goal_pose: false
 

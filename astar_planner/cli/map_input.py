@@ -10,6 +10,7 @@ from astar_planner.cli.flags import add_options, given
 from astar_planner.errors import InvalidRequest
 from astar_planner.explain.progress import Progress
 from astar_planner.maps import Costmap, image_path
+from astar_planner.maps.files import is_moving_ai
 from astar_planner.options import InflationOptions, OccupancyOptions
 
 
@@ -30,7 +31,7 @@ def load_map(arguments: argparse.Namespace, progress: Progress) -> Costmap:
     inflation, occupancy = given(arguments, InflationOptions), given(arguments, OccupancyOptions)
     progress("reading the map")
     costmap = Costmap.load(arguments.map, **occupancy)
-    if inflation or not arguments.map.lower().endswith(".map"):
+    if inflation or not is_moving_ai(arguments.map):
         progress("inflating the map")
         costmap = costmap.inflated(**inflation)
     else:

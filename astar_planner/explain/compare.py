@@ -48,8 +48,9 @@ class Run:
 
     @property
     def branching(self) -> float | None:
-        """The effective branching factor b*."""
-        return branching_factor(self.plan.expanded, len(self.plan.cells) - 1)
+        """The effective branching factor b*; none where jumps expand less than the route itself."""
+        expanded, depth = self.plan.expanded, len(self.plan.cells) - 1
+        return branching_factor(expanded, depth) if expanded >= depth else None
 
 
 def run_searches(

@@ -27,7 +27,7 @@ def map_file(name: str | os.PathLike[str]) -> Iterator[Path]:
 
 def read_map(path: Path, occupied_threshold: int) -> tuple[Grid, float, Sequence[float]]:
     """The costs, resolution and origin in a map file."""
-    if _is_moving_ai(path):
+    if is_moving_ai(path):
         return read_moving_ai(path), 1.0, (0.0, 0.0, 0.0)
     return read_map_server(path, occupied_threshold)
 
@@ -35,8 +35,8 @@ def read_map(path: Path, occupied_threshold: int) -> tuple[Grid, float, Sequence
 def image_path(name: str | os.PathLike[str]) -> Path:
     """The file that holds a map's cells: a YAML file's image, or a Moving AI file itself."""
     with map_file(name) as path:
-        return path if _is_moving_ai(path) else image_of(path)
+        return path if is_moving_ai(path) else image_of(path)
 
 
-def _is_moving_ai(path: Path) -> bool:
-    return path.suffix.lower() == ".map"
+def is_moving_ai(path: str | os.PathLike[str]) -> bool:
+    return Path(path).suffix.lower() == ".map"

@@ -47,18 +47,20 @@ class LayeredMap:
 
     def set_keepout(self, mask: Costmap | None) -> None:
         """Replace the keepout mask, which outlives the map."""
-        self._rebuild(self._options, self._inflate, mask)
+        self._rebuild(self._options, mask)
 
-    def configure(self, inflation: InflationOptions, inflate: bool) -> None:
+    def configure(self, inflation: InflationOptions) -> None:
         """Inflate the current map afresh if the settings differ."""
-        self._rebuild(inflation, inflate, self._mask)
+        self._rebuild(inflation, self._mask)
 
-    def _rebuild(self, options: InflationOptions, inflate: bool, mask: Costmap | None) -> None:
-        if (options, inflate, mask) == (self._options, self._inflate, self._mask):
+    def _rebuild(self, options: InflationOptions, mask: Costmap | None) -> None:
+        if (options, mask) == (self._options, self._mask):
             return
         if self._layers:
-            self._layers = _Layers(self._layers.costmap, self._layers.cells, options, inflate, mask)
-        self._options, self._inflate, self._mask = options, inflate, mask
+            self._layers = _Layers(
+                self._layers.costmap, self._layers.cells, options, self._inflate, mask
+            )
+        self._options, self._mask = options, mask
 
 
 class _Layers:

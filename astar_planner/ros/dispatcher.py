@@ -10,6 +10,7 @@ from typing import Any, Protocol, TypeVar
 
 from astar_planner.errors import (
     InvalidRequest,
+    NoViapointsGiven,
     OptionError,
     PlannerCancelled,
     PlannerTimedOut,
@@ -125,7 +126,13 @@ class Dispatcher:
         self._last_failed = False
         try:
             return self._plan(request)
-        except (PlannerCancelled, PlannerTimedOut, TransformError, InvalidRequest):
+        except (
+            PlannerCancelled,
+            PlannerTimedOut,
+            TransformError,
+            InvalidRequest,
+            NoViapointsGiven,
+        ):
             raise
         except PlanningError:
             self._last_failed = True
@@ -137,6 +144,8 @@ class Dispatcher:
         def cancel() -> bool:
             return request.cancelled or self._worker.closing
 
+        if not request.goals:
+            raise NoViapointsGiven("the list of goals is empty")
         options = self._parameters[NodeOptions]
         deadline = request.received + options.map_timeout
         snapshot = _retried(self._snapshot, NoCurrentMap, deadline, cancel, self._await_map)

@@ -11,7 +11,7 @@ import numpy as np
 from geometry_msgs.msg import PoseArray, PoseStamped
 from rclpy.node import Node
 
-from astar_planner.errors import InvalidRequest, NoViapointsGiven
+from astar_planner.errors import InvalidRequest, NoViapointsGiven, StartOccupied, StartOutsideMap
 from astar_planner.planning import Plan, Planner
 from astar_planner.ros.dispatcher import (
     Cancel,
@@ -20,6 +20,7 @@ from astar_planner.ros.dispatcher import (
     Outcome,
     Pose,
     Request,
+    Solver,
 )
 from astar_planner.ros.driving import Driving
 from astar_planner.ros.frames import FramedPose, TransformError
@@ -27,6 +28,9 @@ from astar_planner.ros.live_map import LiveMap
 from astar_planner.ros.parameters import Parameters
 from astar_planner.ros.robot_pose import NoPoseYet, RobotLost, RobotPose
 from astar_planner.ros.settings import NodeOptions, WiringOptions
+
+_ASTRAY_METRES = 0.5
+_RETRY_METRES = 0.05
 
 
 @dataclass
@@ -39,6 +43,10 @@ class _Errand:
     """Set while one is queued or running."""
     outcome: Outcome | None = None
     placements: int = 0
+    start: Pose | None = None
+    """Where the last search began."""
+    relocalising: bool = False
+    """An initial pose has come, which TF may show only later."""
 
 
 class GoalTopics:
@@ -76,7 +84,10 @@ class GoalTopics:
             else:
                 self._drop_reached(errand, outcome.plan, robot)
                 held_up = isinstance(outcome.error, (RobotLost, NoCurrentMap))
-                due = outdated or held_up or errand.placements != self._robot.placements
+                placed = errand.placements != self._robot.placements
+                moved = _moved_enough(errand, outcome, robot)
+                errand.relocalising = placed or (errand.relocalising and not moved)
+                due = outdated or held_up or placed or moved
             if not errand.goals:
                 self._errand = None
                 self._logger.info("Goal reached")
@@ -107,7 +118,11 @@ class GoalTopics:
             solve = self._driving.through_poses
         errand.placements = self._robot.placements
         errand.request = Request(
-            errand.topic, None, errand.goals, solve, partial(self._on_outcome, errand)
+            errand.topic,
+            None,
+            errand.goals,
+            partial(_noting_start, errand, solve),
+            partial(self._on_outcome, errand),
         )
         self._dispatcher.submit(errand.request)
 
@@ -136,6 +151,25 @@ class GoalTopics:
             if math.dist(target[:2], robot[:2]) > reach:
                 return
             del errand.goals[0]
+
+
+def _moved_enough(errand: _Errand, outcome: Outcome, robot: FramedPose) -> bool:
+    """Whether the robot has left the place that made the last answer what it was."""
+    if outcome.plan:
+        offsets = outcome.plan.poses[:, :2] - robot[:2]
+        return errand.relocalising and bool(np.hypot(*offsets.T).min() > _ASTRAY_METRES)
+    return (
+        isinstance(outcome.error, (StartOccupied, StartOutsideMap))
+        and errand.start is not None
+        and math.dist(errand.start[:2], robot[:2]) > _RETRY_METRES
+    )
+
+
+def _noting_start(
+    errand: _Errand, solve: Solver, planner: Planner, start: Pose, goals: list[Pose], cancel: Cancel
+) -> Plan:
+    errand.start = start
+    return solve(planner, start, goals, cancel)
 
 
 def _tour(planner: Planner, start: Pose, goals: list[Pose], cancel: Cancel) -> Plan:

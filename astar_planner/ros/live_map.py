@@ -20,8 +20,8 @@ class MapSettings(NamedTuple):
     inflation: InflationOptions
     occupancy: OccupancyOptions
     planner: PlannerOptions
-    keepout: Grid | None = None
-    """The mask's occupancy values."""
+    keepout: Grid | Costmap | None = None
+    """The mask: occupancy values from the topic, or costs from a file."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +51,7 @@ class LiveMap:
         self._source, self._worker, self._logger = source, worker, logger
         self._lock = threading.Lock()
         self._changes: _Changes | None = None
+        self._caught_up = threading.Event()
         self._received: Grid | None = None
         self._heard_at: float | None = None
         self._grid: Grid | None = None
@@ -66,6 +67,12 @@ class LiveMap:
     def age(self) -> float | None:
         """Seconds since the last good grid or patch arrived."""
         return None if self._heard_at is None else time.monotonic() - self._heard_at
+
+    def current(self, patience: float) -> Snapshot | None:
+        """The snapshot once it has every change received, or None after `patience` seconds."""
+        deadline = time.monotonic() + patience
+        ready = self.trusted.wait(patience) and self._caught_up.wait(deadline - time.monotonic())
+        return self.snapshot if ready else None
 
     def holds(self, grid: Grid) -> bool:
         """Whether the map, with its patches, is this grid."""
@@ -102,6 +109,9 @@ class LiveMap:
             self._update_planner(settings.planner)
         except (MapError, MemoryError) as error:
             self._logger.error(f"Refused a map: {error or 'out of memory'}")
+        with self._lock:
+            if self._changes is None:
+                self._caught_up.set()
 
     def close(self) -> None:
         self._preparer.close()
@@ -109,13 +119,14 @@ class LiveMap:
     def _pending(self) -> _Changes:
         if self._changes is None:
             self._changes = _Changes()
+            self._caught_up.clear()
             self._worker.submit(self.refresh)
         return self._changes
 
     def _update_layers(self, changes: _Changes, settings: MapSettings) -> None:
         before, self._applied = self._applied, settings
         if settings.inflation != before.inflation:
-            self._layers.configure(settings.inflation, inflate=self._source == "occupancy")
+            self._layers.configure(settings.inflation)
         grid = changes.grid or self._grid
         if grid is None:
             return
@@ -129,12 +140,12 @@ class LiveMap:
         self._grid = grid
         self._update_keepout(settings.keepout, grid.frame or DEFAULT_FRAME)
 
-    def _update_keepout(self, mask: Grid | None, frame: str) -> None:
+    def _update_keepout(self, mask: Grid | Costmap | None, frame: str) -> None:
         before, self._masked = self._masked, (mask, frame, self._applied.occupancy)
         if before == self._masked:
             return
-        if mask is None:
-            self._layers.set_keepout(None)
+        if not isinstance(mask, Grid):
+            self._layers.set_keepout(mask)
         elif mask.frame in ("", frame):
             costs = costs_from_occupancy(mask.values, self._applied.occupancy.occupied_threshold)
             self._layers.set_keepout(Costmap(costs, mask.resolution, mask.origin))

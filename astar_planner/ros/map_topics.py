@@ -6,12 +6,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
 from nav_msgs.msg import OccupancyGrid
 from rclpy.node import Node
 
 from astar_planner.errors import MapError
-from astar_planner.maps import Costmap, occupancy_from_costs
 from astar_planner.ros.grids import Grid, grid_from_occupancy, patch_from_occupancy
 from astar_planner.ros.live_map import LiveMap
 from astar_planner.ros.messages import LATCHED
@@ -90,12 +88,3 @@ class MapTopics:
 
     def _on_patch(self, message: Any) -> None:
         self._live_map.patch(patch_from_occupancy(message))
-
-
-def load_keepout(path: str, occupied_threshold: int) -> Grid | None:
-    """The mask in a map file, as if it had come by topic; None for an empty path."""
-    if not path:
-        return None
-    mask = Costmap.load(path, occupied_threshold)
-    values = occupancy_from_costs(mask.costs).view(np.uint8)
-    return Grid(values, mask.resolution, mask.origin, frame="", stamp=0)

@@ -13,6 +13,7 @@ from importlib.util import find_spec
 from rclpy.node import Node
 
 from astar_planner.errors import OptionError
+from astar_planner.maps import Costmap
 from astar_planner.options import InflationOptions, OccupancyOptions, PlannerOptions
 from astar_planner.ros.dispatcher import Dispatcher, MapSource, Outcome
 from astar_planner.ros.driving import Driving
@@ -20,7 +21,7 @@ from astar_planner.ros.frames import Frames
 from astar_planner.ros.goal_topics import GoalTopics
 from astar_planner.ros.live_map import LiveMap, MapSettings
 from astar_planner.ros.make_plan import MakePlanService
-from astar_planner.ros.map_topics import GridTopic, MapTopics, load_keepout
+from astar_planner.ros.map_topics import GridTopic, MapTopics
 from astar_planner.ros.parameters import Groups, Parameters
 from astar_planner.ros.robot_pose import RobotPose
 from astar_planner.ros.settings import FIXED_GROUPS, LIVE_GROUPS, NodeOptions, WiringOptions
@@ -46,9 +47,7 @@ class PlannerNode(Node):
         logger, on_exit = self.get_logger(), self._cleanup.callback
         self._options = options = Parameters(self, LIVE_GROUPS, FIXED_GROUPS)
         options.on_change = self._on_options
-        keepout = load_keepout(
-            options[NodeOptions].keepout_file, options[OccupancyOptions].occupied_threshold
-        )
+        keepout = _keepout_file(options)
         settings = MapSettings(
             options[InflationOptions], options[OccupancyOptions], options[PlannerOptions], keepout
         )
@@ -78,7 +77,7 @@ class PlannerNode(Node):
             from astar_planner.ros.validity import ValidityService
 
             on_exit(PlanningActions(self, options, dispatcher, driving, replies).close)
-            ValidityService(self, live_map, frames, robot)
+            ValidityService(self, options, live_map, frames, robot)
         else:
             logger.info("nav2_msgs is not installed, so Nav2's actions are not served")
         on_exit(replies.close)
@@ -96,9 +95,11 @@ class PlannerNode(Node):
         return Nav2Costmap(self, wiring.costmap_namespace, self._map)
 
     def _on_options(self, groups: Groups) -> None:
-        keepout_file, keepout = groups[NodeOptions].keepout_file, self._map.settings.keepout
-        if keepout_file != self._options[NodeOptions].keepout_file:
-            keepout = load_keepout(keepout_file, groups[OccupancyOptions].occupied_threshold)
+        before, keepout = self._options, self._map.settings.keepout
+        if groups[NodeOptions].keepout_file != before[NodeOptions].keepout_file or (
+            isinstance(keepout, Costmap) and groups[OccupancyOptions] != before[OccupancyOptions]
+        ):
+            keepout = _keepout_file(groups)
         self._map.configure(
             inflation=groups[InflationOptions],
             occupancy=groups[OccupancyOptions],
@@ -117,3 +118,8 @@ class PlannerNode(Node):
             outcome = self._outcomes.popleft()
             self._status.record(outcome)
             self._views.show_expansions(outcome)
+
+
+def _keepout_file(groups: Parameters | Groups) -> Costmap | None:
+    path = groups[NodeOptions].keepout_file
+    return Costmap.load(path, groups[OccupancyOptions].occupied_threshold) if path else None

@@ -9,7 +9,7 @@ import queue
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 import rclpy
 from rclpy.node import Node
@@ -47,7 +47,9 @@ def run(make_node: Callable[[], Node], args: list[str] | None = None) -> int:
         # What exists by now lasts for good, and scanning it would stall a request.
         gc.collect()
         gc.freeze()
-        cleanup.enter_context(closing(Executor(node, lambda: exit_codes.put(1))))
+        # Named, since the node holds it weakly and its workers use it until they are stopped.
+        executor = Executor(node, lambda: exit_codes.put(1))
+        cleanup.callback(executor.close)
         return exit_codes.get()
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import cmath
+import math
 from typing import NamedTuple
 
 from geometry_msgs.msg import PoseWithCovarianceStamped
@@ -37,6 +39,7 @@ class RobotPose:
         self._clock, self._parameters, self._frames = node.get_clock(), parameters, frames
         self._newest: _Report | None = None
         self._initial: _Report | None = None
+        self._first_odometry: bytes | None = None  # Since the initial pose.
         self._decoded: tuple[bytes, FramedPose] = (b"", FramedPose())
         self.placements = 0
         """How many times `initialpose` has moved the robot."""
@@ -62,7 +65,8 @@ class RobotPose:
             if report is None or report.received <= lost_at:
                 continue
             try:
-                return self._frames.expressed(self._pose_of(report), frame, "the robot's pose")
+                pose = self._frames.expressed(self._pose_of(report), frame, "the robot's pose")
+                return self._carried(pose) if report is self._initial else pose
             except TooOld as error:
                 # The robot has reported since any initial pose, so it is no longer there.
                 raise RobotLost(str(problem or error)) from None
@@ -72,13 +76,26 @@ class RobotPose:
             raise RobotLost(str(problem))
         raise NoPoseYet(f"no robot pose yet, from TF ({frame} to {base}), {self._topics}")
 
+    def _carried(self, initial: FramedPose) -> FramedPose:
+        """The initial pose, moved as far as odometry in an unconnected frame has moved since."""
+        first, newest = self._first_odometry, self._newest
+        if first is None or newest is None:
+            return initial
+        then, now = _decoded(first), self._pose_of(newest)
+        if then.frame != now.frame or not all(map(math.isfinite, (*then[:3], *now[:3]))):
+            return initial
+        turn = initial.yaw - then.yaw
+        step = complex(now.x - then.x, now.y - then.y) * cmath.rect(1, turn)
+        return initial._replace(
+            x=initial.x + step.real, y=initial.y + step.imag, yaw=now.yaw + turn
+        )
+
     def _pose_of(self, report: _Report) -> FramedPose:
         if isinstance(report.content, FramedPose):
             return report.content
         data, pose = self._decoded
         if data is not report.content:
-            message = deserialize_message(report.content, Odometry)
-            pose = FramedPose.of(message.pose.pose, message.header)
+            pose = _decoded(report.content)
             self._decoded = report.content, pose
         self._frames.check_age(pose.stamp or report.received, "the robot's odometry")
         # The latest transform suits the latest pose, and the one at its stamp may not be here yet.
@@ -86,8 +103,16 @@ class RobotPose:
 
     def _on_odom(self, data: bytes) -> None:
         self._newest = _Report(self._clock.now().nanoseconds, data)
+        if self._initial and self._first_odometry is None:
+            self._first_odometry = data
 
     def _on_initial(self, message: PoseWithCovarianceStamped) -> None:
         pose = FramedPose.of(message.pose.pose, message.header)._replace(stamp=0)
+        self._first_odometry = None
         self._newest = self._initial = _Report(self._clock.now().nanoseconds, pose)
         self.placements += 1
+
+
+def _decoded(odometry: bytes) -> FramedPose:
+    message = deserialize_message(odometry, Odometry)
+    return FramedPose.of(message.pose.pose, message.header)

@@ -13,12 +13,21 @@ from astar_planner.maps import INSCRIBED
 from astar_planner.ros.frames import Frames
 from astar_planner.ros.live_map import LiveMap
 from astar_planner.ros.messages import frame_of
+from astar_planner.ros.parameters import Parameters
 from astar_planner.ros.robot_pose import RobotLost, RobotPose
+from astar_planner.ros.settings import NodeOptions
 
 
 class ValidityService:
-    def __init__(self, node: Node, live_map: LiveMap, frames: Frames, robot: RobotPose) -> None:
-        self._logger = node.get_logger()
+    def __init__(
+        self,
+        node: Node,
+        parameters: Parameters,
+        live_map: LiveMap,
+        frames: Frames,
+        robot: RobotPose,
+    ) -> None:
+        self._logger, self._parameters = node.get_logger(), parameters
         self._live_map, self._frames, self._robot = live_map, frames, robot
         # A group, and so a thread, of its own: decoding a long path must delay no other callback.
         group = MutuallyExclusiveCallbackGroup()
@@ -38,9 +47,10 @@ class ValidityService:
         return response
 
     def _blocked_poses(self, request: IsPathValid.Request) -> list[int]:
-        snapshot, path = self._live_map.snapshot, request.path
+        snapshot = self._live_map.current(self._parameters[NodeOptions].map_timeout)
         if snapshot is None:
-            raise PlanningError("there is no map yet")
+            raise PlanningError("there is no current map")
+        path = request.path
         if getattr(request, "layer_name", "") or getattr(request, "footprint", ""):
             raise InvalidRequest("layer_name and footprint are not supported: leave them empty")
         positions = (each.pose.position for each in path.poses)

@@ -22,6 +22,7 @@ class Views:
         self._costmap = node.create_publisher(OccupancyGrid, "~/costmap", LATCHED)
         self._expanded = node.create_publisher(GridCells, "~/expanded", 1)
         self._shown: Snapshot | None = None
+        self._listeners = 0
 
     @property
     def wants_trace(self) -> bool:
@@ -29,9 +30,13 @@ class Views:
 
     def show_costmap(self) -> None:
         snapshot = self._live_map.snapshot
-        if not self._costmap.get_subscription_count():
-            self._shown = None
-        elif snapshot and snapshot is not self._shown:
+        before, self._listeners = self._listeners, self._costmap.get_subscription_count()
+        # A newcomer may not ask for the latched grid, which may also be from long ago.
+        if (
+            snapshot
+            and self._listeners
+            and (snapshot is not self._shown or self._listeners > before)
+        ):
             self._shown = snapshot
             header = Header(frame_id=snapshot.frame, stamp=self._clock.now().to_msg())
             self._costmap.publish(occupancy_message(snapshot.costmap, header))

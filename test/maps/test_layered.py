@@ -12,7 +12,7 @@ from astar_planner.options import InflationOptions
 @pytest.mark.parametrize("seed", range(20))
 def test_any_history_equals_a_fresh_start(seed):
     rng = np.random.default_rng(seed)
-    options, inflate, mask = InflationOptions(), True, None
+    options, inflate, mask = InflationOptions(), seed % 3 > 0, None
     source = Costmap(random_costs(rng, 200))
     layered = LayeredMap(options, inflate)
     layered.set_map(source)
@@ -31,8 +31,8 @@ def test_any_history_equals_a_fresh_start(seed):
             mask = Costmap(patch, 0.08, (1, 1, 0.3)) if rng.random() < 0.8 else None
             layered.set_keepout(mask)
         else:
-            options, inflate = InflationOptions(*rng.uniform(0, [0.5, 2, 5])), rng.random() < 0.6
-            layered.configure(options, inflate)
+            options = InflationOptions(*rng.uniform(0, [0.5, 2, 5]))
+            layered.configure(options)
         beneath = source.inflated(**asdict(options)) if inflate else source
         expected = beneath.with_keepout(mask, **asdict(options)) if mask else beneath
         results.append((layered.costmap, expected))
@@ -64,9 +64,9 @@ def test_repeats_and_refusals_leave_the_same_costmap():
     with pytest.raises(MapError, match="does not fit"):
         layered.patch(0, 0, [[254, 254]])
     with pytest.raises(MapError, match="at most"):
-        layered.configure(InflationOptions(inflation_radius=39), True)
+        layered.configure(InflationOptions(inflation_radius=39))
     layered.set_map(Costmap(cells, 0.001))
     layered.patch(0, 0, [[0]])
-    layered.configure(InflationOptions(), True)
+    layered.configure(InflationOptions())
     layered.set_keepout(None)
     assert layered.costmap is before

@@ -1,6 +1,7 @@
 """Every ROS test talks to real processes, in a private domain and a namespace of its own."""
 
 import itertools
+import os
 from contextlib import ExitStack
 
 import pytest
@@ -8,7 +9,7 @@ from ros import standins
 
 pytest.importorskip("rclpy", reason='needs ROS 2: source it, or pip install ".[ros]"')
 standins.provide()
-_namespaces = (f"/robot{number}" for number in itertools.count())
+_namespaces = (f"/robot{os.getpid()}_{number}" for number in itertools.count())
 
 
 @pytest.fixture(scope="module")

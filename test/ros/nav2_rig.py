@@ -13,7 +13,7 @@ from ament_index_python.packages import get_package_share_path
 from geometry_msgs.msg import TransformStamped, Twist, TwistStamped
 from nav_msgs.msg import OccupancyGrid, Odometry
 from ros import scenes, standins
-from ros.harness import PATIENCE, PlannerClient, grid_message
+from ros.harness import PATIENCE, PlannerClient, eventually, grid_message
 from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
 
@@ -60,7 +60,7 @@ class Rig(PlannerClient):
     def __init__(self, context, namespace):
         super().__init__(context, namespace)
         self._lock = threading.Lock()
-        self.reset(*scenes.WEST)
+        self._reset(*scenes.WEST)
         publisher = self.node.create_publisher
         room = scenes.room()
         room[45:75, 85:115] = 100
@@ -73,7 +73,12 @@ class Rig(PlannerClient):
         self.node.create_subscription(Twist if plain else TwistStamped, "cmd_vel", self._drive, 1)
         self.node.create_timer(TICK, self._step)
 
-    def reset(self, x, y):
+    def teleport(self, x, y):
+        """Returns once TF has had time to tell everyone, or a plan could start at the old place."""
+        self._reset(x, y)
+        eventually(lambda: len(self.track) * TICK > 0.5)
+
+    def _reset(self, x, y):
         with self._lock:
             self.pose, self.track, self.barrel = np.array([x, y, 0.0]), [], None
             self._twist = Twist()

@@ -1,13 +1,14 @@
 """Nav2's actions and `is_path_valid`, in the field layout of this run's nav2_msgs."""
 
 import math
+import signal
 
 import numpy as np
 import pytest
 from action_msgs.msg import GoalStatus
 from nav_msgs.msg import Path
 from ros import scenes, standins
-from ros.harness import eventually, goals_field, stamped
+from ros.harness import PATIENCE, eventually, goals_field, stamped
 from ros.scenes import EAST, WEST
 
 from astar_planner.ros.messages import nanoseconds, path_poses
@@ -165,3 +166,11 @@ def test_the_newer_fields_of_is_path_valid(start_planner):
         assert len(every.invalid_pose_indices) > 4
         assert validity(planner, crossing, max_lookahead_distance=3.0).is_valid
         assert not validity(planner, near_wall, layer_name="obstacle_layer").success
+
+
+def test_a_signal_ends_the_node_cleanly_with_a_goal_unanswered(start_planner):
+    planner = start_planner(map_timeout=60.0)
+    to_pose(planner, EAST, WEST)
+    planner.process.send_signal(signal.SIGTERM)
+    assert planner.process.wait(PATIENCE) == 0
+    assert "Traceback" not in planner.log

@@ -152,3 +152,26 @@ def test_rviz_gets_the_costmap_and_the_expansions(start_planner):
     shown = planner.inbox(OccupancyGrid, "astar_planner/costmap", LATCHED).next()
     expected = occupancy_from_costs(scenes.inflated(scenes.divided()).costs)
     assert np.array_equal(np.reshape(shown.data, expected.shape), expected)
+
+
+@pytest.mark.parametrize("stuck", [(5, 1), (-1, 1)], ids=["in a wall", "off the map"])
+def test_a_goal_is_tried_again_once_the_robot_leaves_a_bad_start(start_planner, stuck):
+    planner = start_planner(max_pose_age=600.0)
+    plans = planner.plans()
+    planner.send_map(scenes.divided())
+    planner.send_odometry(*stuck)
+    planner.send_goal_pose(*EAST)
+    assert not plans.next().poses
+    planner.send_odometry(*WEST)
+    assert scenes.goes_north(path_poses(plans.next(lambda path: path.poses)))
+
+
+def test_a_pose_that_follows_an_initial_pose_late_is_replanned_from(start_planner):
+    planner = start_planner(max_pose_age=600.0)
+    plans = ready(planner, scenes.room())
+    planner.send_goal_pose(*EAST)
+    plans.next()
+    planner.place_robot(*WEST)
+    plans.next()
+    planner.send_odometry(2, 5)
+    assert plans.next(lambda path: math.dist(path_poses(path)[0, :2], (2, 5)) < 1e-6)

@@ -2,16 +2,22 @@
 
 import array
 import math
+import threading
 
 import numpy as np
 import pytest
 from nav_msgs.msg import OccupancyGrid
 from PIL import Image
+from rclpy.logging import get_logger
 from ros import scenes
-from ros.harness import eventually, grid_message
+from ros.harness import PATIENCE, eventually, grid_message
 from ros.scenes import EAST, WEST
 
+from astar_planner.options import InflationOptions, OccupancyOptions, PlannerOptions
+from astar_planner.ros.grids import grid_from_occupancy
+from astar_planner.ros.live_map import LiveMap, MapSettings
 from astar_planner.ros.messages import LATCHED, path_poses
+from astar_planner.ros.threads import Worker
 
 
 def patch_message(values, x, y, frame="map"):
@@ -172,3 +178,37 @@ def test_landmarks_are_built_in_the_background(start_planner):
     diagnostics = planner.diagnostics()
     planner.send_map(scenes.divided())
     assert diagnostics.next(lambda status: status["landmarks_ready"] == "true")
+
+
+def test_a_keepout_files_soft_values_stay_passable(start_planner, tmp_path):
+    (tmp_path / "zone.pgm").write_text("P2 1 12 255 " + "50 " * 12)
+    mask = tmp_path / "zone.yaml"
+    mask.write_text(
+        "{image: zone.pgm, mode: raw, resolution: 0.5, origin: [4, 0, 0], negate: 0,"
+        " occupied_thresh: 0.65, free_thresh: 0.2}"
+    )
+    planner = start_planner(keepout_file=str(mask))
+    planner.send_map(scenes.room())
+    assert scenes.is_straight(trip(planner))
+    assert planner.set_parameter("occupied_threshold", 50).successful
+    assert not len(trip(planner))
+
+
+def test_a_reader_waits_for_the_changes_already_received():
+    logger = get_logger("live_map")
+    worker, searching = Worker("planning", logger), threading.Event()
+    settings = MapSettings(InflationOptions(), OccupancyOptions(), PlannerOptions())
+    live = LiveMap("occupancy", settings, worker, logger)
+    try:
+        live.trusted.set()
+        live.set_grid(grid_from_occupancy(grid_message(scenes.room())))
+        assert not live.current(PATIENCE).costmap.costs.any()
+        worker.submit(searching.wait)
+        live.set_grid(grid_from_occupancy(grid_message(scenes.sealed())))
+        assert live.current(0.05) is None
+        searching.set()
+        assert live.current(PATIENCE).costmap.costs.any()
+    finally:
+        searching.set()
+        worker.close()
+        live.close()

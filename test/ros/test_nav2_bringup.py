@@ -102,7 +102,7 @@ class TestOurLaunchFile:
         assert goal.reply().result.path.poses[-1].pose.position.x == 8
 
     def test_an_obstacle_that_appears_is_avoided(self, rig):
-        rig.reset(1, 1)
+        rig.teleport(1, 1)
         plans = rig.inbox(Path, "plan")
         handle = navigate(rig, (5.5, 1))
         assert all(abs(each.pose.position.y - 1) < 0.1 for each in plans.next().poses)
@@ -112,13 +112,13 @@ class TestOurLaunchFile:
         assert not plans_by_navfn(rig, "planner_server/compute_path_to_pose")
 
     def test_it_navigates_through_poses(self, rig):
-        rig.reset(3, 3)
+        rig.teleport(3, 3)
         assert_arrives(rig, navigate_through(rig, [(3.5, 5), (6.5, 4)]), (6.5, 4))
         assert nearest_pass(rig, (3.5, 5)) < 0.75
         assert not plans_by_navfn(rig, "planner_server/compute_path_through_poses")
 
     def test_a_blocked_goal_starts_nav2s_recoveries(self, rig):
-        rig.reset(2, 3)
+        rig.teleport(2, 3)
         ticks = Inbox()
         rig.node.create_subscription(BehaviorTreeLog, "behavior_tree_log", ticks.put, 100)
         handle = navigate(rig, BLOCK_CENTRE)

@@ -107,3 +107,15 @@ def test_a_goal_in_a_moving_frame_is_transformed_once(simulated):
     earlier.header.stamp = Time(sec=99)
     planner.publish("goal_pose", earlier)
     assert path_poses(plans.next())[-1, :2] == pytest.approx((1, 2))
+
+
+def test_unconnected_odometry_carries_the_robot_on_from_its_initial_pose(simulated):
+    planner, plans = simulated
+    planner.place_robot(4, 4)
+    assert eventually(lambda: start_of_a_new_plan(planner, plans) == (4, 4))
+    for _ in range(5):
+        planner.send_odometry(50, 50, frame="odom")
+        plans.during(0.1)
+    assert start_of_a_new_plan(planner, plans) == (4, 4)
+    planner.send_odometry(51, 48, frame="odom")
+    assert eventually(lambda: start_of_a_new_plan(planner, plans) == (5, 2))
