@@ -4,15 +4,18 @@ import array
 import subprocess
 import sys
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 from ros import scenes
 from ros.harness import PATIENCE
 from ros.launched import ROOT
 
+import astar_planner
+
 
 @pytest.mark.skipif(not find_spec("nav2_msgs"), reason="needs nav2_msgs")
-def test_it_times_each_server_and_counts_failures(start_planner):
+def test_it_times_each_server_and_counts_failures(start_planner, tmp_path):
     from nav2_msgs.srv import GetCostmap
 
     def serve(_, response):
@@ -28,7 +31,10 @@ def test_it_times_each_server_and_counts_failures(start_planner):
     action = f"{namespace}/astar_planner/compute_path_to_pose"
     command = [sys.executable, "-m", "benchmarks.action_client", action, f"{action}:Absent"]
     command += ["--pairs", "5", "--costmap", f"{namespace}/{service.srv_name}"]
-    report = subprocess.check_output(command, cwd=ROOT, text=True, timeout=4 * PATIENCE)
+    # Away from the sources, which colcon leaves uncompiled.
+    (tmp_path / "benchmarks").symlink_to(ROOT / "benchmarks")
+    folder = ROOT if Path(astar_planner.__file__).is_relative_to(ROOT) else tmp_path
+    report = subprocess.check_output(command, cwd=folder, text=True, timeout=4 * PATIENCE)
 
     rows = [line.strip("| ").split(" | ") for line in report.splitlines() if action in line]
     planning, _, round_trip, _ = rows
