@@ -22,6 +22,12 @@ def grown(window: Window, margin: int, shape: tuple[int, ...]) -> Window:
     )
 
 
+def around(cell: tuple[int, int], margin: int, shape: tuple[int, ...]) -> Window:
+    """The cell and `margin` cells around it, as far as the grid goes."""
+    row, col = cell
+    return grown((slice(row, row + 1), slice(col, col + 1)), margin, shape)
+
+
 def patch_window(row: int, col: int, patch: Grid, shape: tuple[int, ...]) -> Window:
     """The cells that a patch placed at (row, col) covers, which must all be on the grid."""
     height, width = patch.shape

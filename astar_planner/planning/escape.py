@@ -13,11 +13,10 @@ from numpy.typing import NDArray
 
 from astar_planner.errors import NoValidPath
 from astar_planner.maps import INSCRIBED, LETHAL
-from astar_planner.maps.windows import grown
+from astar_planner.maps.windows import around
 from astar_planner.planning.snapshot import Cell, Snapshot
 from astar_planner.search.graph import astar
 from astar_planner.search.grid import PaddedGrid
-from astar_planner.search.heuristic import Heuristic
 from astar_planner.search.kernel import Poll, Search
 from astar_planner.search.terrain import UNIT, Terrain
 
@@ -59,8 +58,8 @@ def escapes(
     costmap = snapshot.costmap
     label = terrain.regions.label
     left = {-1}
+    reach = snapshot.options.max_escape / costmap.resolution
     if costmap.costs[start] == INSCRIBED:
-        reach = snapshot.options.max_escape / costmap.resolution
         while way := _leave_band(terrain, start, reach, lambda cell: label(*cell) not in left):
             yield (way,)
             region = label(*way.cells[-1])
@@ -74,16 +73,13 @@ def escapes(
     ground = _ground_beneath_zone(snapshot, terrain, beneath.costs, start)
     first: Escape = ()
     if ground.regions.label(*start) < 0:
-        reach = snapshot.options.max_escape / costmap.resolution
         way = _leave_band(ground, start, reach, lambda cell: ground.regions.label(*cell) >= 0)
         if way is None:
             return
         first, start = (way,), tuple(way.cells[-1].tolist())
     search = Search()
     for cell in _zone_exits(search, ground, terrain, start, poll):
-        search.begin(ground, Heuristic("auto", ground), start, cell)
-        search.finish(poll)
-        yield (*first, Stretch(search.route(True), ground))
+        yield (*first, Stretch(search.cheapest(ground, start, cell, poll), ground))
 
 
 def _leave_band(
@@ -91,9 +87,8 @@ def _leave_band(
 ) -> Stretch | None:
     """Cross inscribed cells to an exit within `reach` cells, never nearing a lethal cell."""
     costs = terrain.grid.costs
-    here = slice(start[0], start[0] + 1), slice(start[1], start[1] + 1)
     # Twice the reach holds every obstacle that a robot this deep in the band can be near.
-    window = grown(here, 2 * math.ceil(reach) + 2, costs.shape)
+    window = around(start, 2 * math.ceil(reach) + 2, costs.shape)
     top, left = window[0].start, window[1].start
     near = costs[window]
     clearance = cv2.distanceTransform((near != LETHAL).view(np.uint8), cv2.DIST_L2, 0)

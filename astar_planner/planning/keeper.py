@@ -24,7 +24,6 @@ from astar_planner.planning.poses import route_cost
 from astar_planner.planning.router import Route
 from astar_planner.planning.snapshot import Snapshot
 from astar_planner.search.grid import PaddedGrid
-from astar_planner.search.heuristic import Heuristic
 from astar_planner.search.kernel import Search
 from astar_planner.search.terrain import Terrain
 
@@ -125,10 +124,7 @@ def _best_near(terrain: Terrain, cells: Cells, leeway: int) -> Cells | None:
     start, goal = map(tuple, (cells[[0, -1]] - corner).tolist())
     if narrow.regions.label(*start) != narrow.regions.label(*goal):
         return None
-    search = Search()
-    search.begin(narrow, Heuristic("auto", narrow), start, goal)
-    search.finish()
-    found: Cells = search.route(True) + corner
+    found: Cells = Search().cheapest(narrow, start, goal) + corner
     return found
 
 

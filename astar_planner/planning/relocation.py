@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.maps import LETHAL
-from astar_planner.maps.windows import grown
+from astar_planner.maps.windows import around
 from astar_planner.planning.snapshot import Cell
 from astar_planner.search.kernel import Poll
 from astar_planner.search.terrain import Terrain
@@ -31,15 +31,15 @@ def nearest_reachable(
     severities = np.isinf(terrain.weights).astype(np.uint8)
     severities[LETHAL] = _WALL
     u, v = goal
-    here = slice(int(v), int(v) + 1), slice(int(u), int(u) + 1)
+    row, col = int(v), int(u)
     reach = min(reach, math.hypot(*costs.shape))
     tried = -1.0
     # Widening in stages keeps a generous tolerance as cheap as a tight one.
     while tried < reach:
         radius = min(max(4 * tried, _FIRST_REACH), reach)
-        window = grown(here, math.ceil(radius) + 2, costs.shape)
+        window = around((row, col), math.ceil(radius) + 2, costs.shape)
         near = cv2.LUT(costs[window], severities)
-        own = _own_obstacle(near, (int(v) - window[0].start, int(u) - window[1].start))
+        own = _own_obstacle(near, (row - window[0].start, col - window[1].start))
         rows, cols = np.nonzero(cv2.dilate(own, _AROUND) & (near == 0))
         rows, cols = rows + window[0].start, cols + window[1].start
         distances = np.hypot(cols + 0.5 - u, rows + 0.5 - v)

@@ -86,12 +86,11 @@ class Search:
         """Turn an exact search towards another target, keeping all that it has found."""
         x: cython.int = target[1] + 1
         y: cython.int = target[0] + 1
+        self.expanded = 0
         if x == self.target_x and y == self.target_y:
-            self.expanded = 0
             return
         self.drift += self.heuristic.at(x, y) + self.heuristic.quantum
         self.aim += 1
-        self.expanded = 0
         self.target_x, self.target_y = x, y
         self.heuristic.aim(x, y)
         self._catch_runs(x, y)
@@ -132,6 +131,14 @@ class Search:
         cells: cython.int[:, ::1] = route
         self._walk(cython.address(cells[count - 1 if from_root else 0, 0]), -2 if from_root else 2)
         return route
+
+    def cheapest(
+        self, terrain: Terrain, start: tuple, goal: tuple, poll: Poll | None = None
+    ) -> np.ndarray:
+        """The optimal route between two connected cells, by a fresh search with no tables."""
+        self.begin(terrain, Heuristic("auto", terrain), start, goal)
+        self.finish(poll)
+        return self.route(True)
 
     def flood(self, terrain: Terrain, root: tuple, log: Log, poll: Poll | None = None) -> None:
         """Log every cell connected to the root once, with its true cost, nearest first."""
@@ -281,12 +288,12 @@ class Search:
     @cython.cfunc
     def _catch_runs(self, x: cython.int, y: cython.int) -> cython.void:
         """Give a new target the cost of any run that has already passed over it."""
+        if self.terrain.stops_by_row[y * self.terrain.row_words + (x >> 6)] >> (x & 63) & 1:
+            return
         stored: cython.p_longlong = self._state(x, y)
         cell = self.terrain.cells + (stored - self.states)
         back: cython.int
         for back in range(0, 8, 2):
-            if self.terrain.stops_by_row[y * self.terrain.row_words + (x >> 6)] >> (x & 63) & 1:
-                return
             best: cython.longlong = NEVER
             steps: cython.int
             for steps in range(1, run_length(self.terrain, x, y, back) + 1):
