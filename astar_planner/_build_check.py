@@ -3,7 +3,7 @@
 import os
 from importlib.machinery import EXTENSION_SUFFIXES
 
-_KERNEL = os.path.join(os.path.dirname(__file__), "search", "kernel")
+_KERNEL = os.path.join(os.path.dirname(__file__), "search", "grid", "kernel")
 
 if not any(os.path.exists(_KERNEL + suffix) for suffix in EXTENSION_SUFFIXES):
     raise ImportError(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, TypeVar
@@ -10,6 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from astar_planner.errors import OptionError
+from astar_planner.polygons import polygon_text
 
 _Value = TypeVar("_Value")
 _Group = TypeVar("_Group", bound="OptionGroup")
@@ -25,6 +27,8 @@ class Option:
     unit: str = ""
     range: tuple[float, float] | None = None
     choices: tuple[Any, ...] = ()
+    convert: Callable[[Any], Any] | None = None
+    """For a value with several spellings: gives the standard one, or raises OptionError."""
 
     @property
     def valid(self) -> str:
@@ -38,6 +42,8 @@ class Option:
 
     def checked(self, value: Any) -> Any:
         """Return `value` as this option's type, or raise OptionError."""
+        if self.convert:
+            return self.convert(value)
         kind = type(self.default)
         accepted: Any = {bool: (bool, np.bool_), int: Integral, float: Real, str: str}[kind]
         if (
@@ -51,7 +57,7 @@ class Option:
 
 
 def option(default: _Value, help: str, **limits: Any) -> _Value:
-    """Declare a field of an OptionGroup; `limits` are Option's `unit`, `range` and `choices`."""
+    """Declare a field of an OptionGroup; `limits` are Option's optional fields."""
     return field(default=default, metadata={"help": help, **limits})
 
 
@@ -137,6 +143,29 @@ class PlannerOptions(OptionGroup):
     landmark_memory: float = option(
         256.0, "Most memory for landmark tables; 0 builds none", unit="MB", range=(0, 65536)
     )
+    allow_partial: bool = option(
+        False, "Where the goal cannot be reached, give the path that best approaches it"
+    )
+    footprint: str = option(
+        "",
+        "The robot's outline in metres, such as [[0.5, 0.3], [0.5, -0.3], ...]; empty is a disc",
+        convert=polygon_text,
+    )
+    minimum_turning_radius: float = option(
+        0.0, "Tightest turn that the robot can drive; 0 turns on the spot", unit="m", range=(0, 100)
+    )
+    allow_reversing: bool = option(False, "Let a robot with a heading drive backwards")
+    reverse_penalty: float = option(2.0, "Factor on every metre driven backwards", range=(1, 1000))
+    goal_heading: str = option(
+        "exact",
+        "End on the goal's yaw, on that or its opposite, or on any",
+        choices=("exact", "either", "any"),
+    )
+
+    @property
+    def has_heading(self) -> bool:
+        """Whether the robot's yaw limits where it can go, unlike that of a plain disc."""
+        return bool(self.footprint or self.minimum_turning_radius)
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from scipy import ndimage
 from astar_planner import Costmap, Planner
 from astar_planner.maps import INSCRIBED, LETHAL, LayeredMap
 from astar_planner.options import InflationOptions, PlannerOptions
-from astar_planner.planning.poses import drive
-from astar_planner.planning.snapshot import Snapshot
+from astar_planner.planning.cache.snapshot import Snapshot
+from astar_planner.planning.smoothing.poses import drive
 from benchmarks.peers import peer_searches
 from benchmarks.report import Timings
 from benchmarks.workload import hall, random_pairs

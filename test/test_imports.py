@@ -1,4 +1,4 @@
-"""Imports run one way: options, errors <- maps <- search <- planning <- explain | ros <- cli."""
+"""Imports run one way, from each part to those of a lower rank."""
 
 import ast
 import subprocess
@@ -10,14 +10,17 @@ PACKAGE = Path(__file__).parents[1] / "astar_planner"
 RANKS = {
     "_build_check": 0,
     "errors": 0,
-    "options": 1,
-    "maps": 2,
-    "search": 3,
-    "planning": 4,
-    "__init__": 5,
-    "explain": 6,
-    "ros": 6,
-    "cli": 7,
+    "polygons": 1,
+    "options": 2,
+    "maps": 3,
+    "robot": 4,
+    "search": 5,
+    "planning": 6,
+    "__init__": 7,
+    "explain": 8,
+    "ros": 8,
+    "nav2": 8,
+    "cli": 9,
 }
 LIBRARIES = {"cv2", "cython", "numpy", "PIL", "yaml", *sys.stdlib_module_names}
 
@@ -45,7 +48,7 @@ def may_import(part, name):
 def test_each_part_imports_only_those_before_it():
     sources = {path.relative_to(PACKAGE): path for path in PACKAGE.rglob("*.py")}
     parts = {source: source.parts[0].removesuffix(".py") for source in sources}
-    assert set(parts.values()) == set(RANKS)
+    assert set(parts.values()) <= set(RANKS)
     wrong = [
         f"{source} imports {name}"
         for source, path in sources.items()

@@ -8,6 +8,11 @@ from typing import Any
 
 from astar_planner.errors import MapError
 
+Cell = tuple[int, int]
+"""A cell's (row, col)."""
+Pose = Sequence[float]
+"""x and y in metres, and optionally a yaw in radians."""
+
 RESOLUTION_RANGE = (1e-6, 1e6)
 MAX_ORIGIN = 1e9
 

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.maps import INSCRIBED, LETHAL, MAX_PASSABLE, UNKNOWN
-from astar_planner.planning.ends import Ends
-from astar_planner.planning.escape import Stretch
+from astar_planner.planning.cache.snapshot import Snapshot
+from astar_planner.planning.ends.escape import Stretch
+from astar_planner.planning.ends.settling import Ends
 from astar_planner.planning.plan import Plan
-from astar_planner.planning.poses import drive
 from astar_planner.planning.router import Route
-from astar_planner.planning.snapshot import Snapshot
+from astar_planner.planning.smoothing.poses import route_poses
 
 _LONGEST_STEP = 1.45  # Cells.
 
@@ -23,7 +23,7 @@ def assemble(snapshot: Snapshot, ends: Ends, route: Route) -> Plan:
     costmap, options = snapshot.costmap, snapshot.options
     start, goal, resolution = ends.start, ends.goal, costmap.resolution
     begin = _centre(ends.first) if ends.escape else start.on_grid
-    poses, length = drive(
+    poses, length = route_poses(
         ends.terrain, route.cells, begin, goal.on_grid, options.smooth, resolution, costmap.origin
     )
     plan = Plan(poses, route.cells, route.cost * resolution, length, route.expanded, route.bound)
@@ -71,7 +71,7 @@ def _prepend_escape(snapshot: Snapshot, ends: Ends, plan: Plan) -> None:
         plan.poses = plan.poses[:0]
     for stretch in reversed(ends.escape):
         begin = ends.start.on_grid if stretch is ends.escape[0] else _centre(stretch.cells[0])
-        poses, length = _drive_stretch(snapshot, stretch, begin)
+        poses, length = _stretch_poses(snapshot, stretch, begin)
         if length:
             plan.poses = np.concatenate([poses[:-1] if len(plan.poses) else poses, plan.poses])
         plan.cells = np.concatenate([stretch.cells[:-1], plan.cells])
@@ -82,14 +82,14 @@ def _prepend_escape(snapshot: Snapshot, ends: Ends, plan: Plan) -> None:
     plan.escaped = True
 
 
-def _drive_stretch(
+def _stretch_poses(
     snapshot: Snapshot, stretch: Stretch, begin: tuple[float, float]
 ) -> tuple[NDArray[np.float64], float]:
     costmap = snapshot.costmap
     smooth = snapshot.options.smooth and stretch.ground is not None
     ground = stretch.ground or snapshot.terrain
     end = _centre(stretch.cells[-1])
-    poses, length = drive(
+    poses, length = route_poses(
         ground, stretch.cells, begin, end, smooth, costmap.resolution, costmap.origin
     )
     # From the far side of its cell, the start is more than a step from the next cell's centre.

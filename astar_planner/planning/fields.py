@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.errors import GoalOccupied
-from astar_planner.planning.ends import Point, Pose
-from astar_planner.planning.knowledge import View
-from astar_planner.planning.snapshot import Cell, Snapshot
-from astar_planner.search.heuristic import Heuristic
-from astar_planner.search.kernel import Search
-from astar_planner.search.terrain import UNIT
+from astar_planner.maps.geometry import Cell, Pose
+from astar_planner.planning.cache.map_cache import GuidedSnapshot
+from astar_planner.planning.cache.snapshot import Snapshot
+from astar_planner.planning.ends.settling import Point
+from astar_planner.search.grid.heuristic import Heuristic
+from astar_planner.search.grid.kernel import Search
+from astar_planner.search.grid.terrain import UNIT
 
 _STRIP_CELLS = 1 << 16
 
@@ -28,9 +29,9 @@ def true_costs(snapshot: Snapshot, goal: Pose) -> NDArray[np.float64]:
     return costs
 
 
-def guessed_costs(view: View, goal: Pose) -> NDArray[np.float64]:
-    snapshot = view.snapshot
-    heuristic = Heuristic(snapshot.options.heuristic, snapshot.terrain, view.landmarks)
+def guessed_costs(guided: GuidedSnapshot, goal: Pose) -> NDArray[np.float64]:
+    snapshot = guided.snapshot
+    heuristic = Heuristic(snapshot.options.heuristic, snapshot.terrain, guided.landmarks)
     target = _passable_cell(snapshot, goal)
     guesses = np.empty(snapshot.costmap.shape)
     step = _STRIP_CELLS // guesses.shape[1] + 1

@@ -45,3 +45,14 @@ class Plan:
     """Indices of the goals, as visited."""
     trace: Trace | None = None
     """Present after `record=True`."""
+    partial: bool = False
+    """The path stops short of its goal, by `goal_offset`."""
+    reverse_flags: NDArray[np.bool_] | None = None
+    """The store behind `reversing`; None for a robot that only drives forwards."""
+
+    @property
+    def reversing(self) -> NDArray[np.bool_]:
+        """(N,) whether the robot leaves each pose backwards. The last tells how it arrived."""
+        if self.reverse_flags is None:
+            return np.zeros(len(self.poses), bool)
+        return self.reverse_flags

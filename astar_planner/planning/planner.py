@@ -3,29 +3,28 @@
 from __future__ import annotations
 
 import copy
-import math
-import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from astar_planner.errors import MapError, PlannerCancelled, PlannerTimedOut
+from astar_planner.errors import MapError
 from astar_planner.maps import INSCRIBED, Costmap
+from astar_planner.maps.geometry import Pose
 from astar_planner.options import PlannerOptions
-from astar_planner.planning.ends import Pose
+from astar_planner.planning.cache.map_cache import GuidedSnapshot, MapCache
+from astar_planner.planning.cache.snapshot import Snapshot
 from astar_planner.planning.fields import guessed_costs, true_costs
-from astar_planner.planning.knowledge import Knowledge, View
+from astar_planner.planning.legs.disc import DiscLegs
+from astar_planner.planning.legs.history import History
+from astar_planner.planning.legs.seam import Conditions, LegPlanner
 from astar_planner.planning.plan import Plan
-from astar_planner.planning.request import Request, Revise
+from astar_planner.planning.request import Request
 from astar_planner.planning.router import Router
-from astar_planner.planning.snapshot import Snapshot
 from astar_planner.planning.validity import blocked_poses
-from astar_planner.search.kernel import Poll
-
-Cancel = Callable[[], bool]
+from astar_planner.search.polling import Cancel, poller
 
 _TOLERANCE = next(each for each in PlannerOptions.declared() if each.name == "tolerance")
 
@@ -38,8 +37,8 @@ class Planner:
 
     def __init__(self, costmap: Costmap, **options: Any) -> None:
         self._options = PlannerOptions.of(**options)
-        self._knowledge = Knowledge(View(Snapshot(_checked(costmap), self._options)))
-        self._router = Router()
+        self._cache = MapCache(GuidedSnapshot(Snapshot(_checked(costmap), self._options)))
+        self._start_afresh()
 
     @property
     def options(self) -> PlannerOptions:
@@ -47,28 +46,28 @@ class Planner:
 
     @property
     def costmap(self) -> Costmap:
-        return self._knowledge.view.snapshot.costmap
+        return self._cache.current.snapshot.costmap
 
     @property
     def prepared(self) -> bool:
         """Whether landmark tables are in use."""
-        return self._knowledge.view.landmarks is not None
+        return self._cache.current.landmarks is not None
 
     def with_options(self, **changes: Any) -> Planner:
         """A separate planner on the same costmap, which shares any tables that are still valid."""
         planner = copy.copy(self)
         planner._options = PlannerOptions.of(**asdict(self._options) | changes)
-        planner._knowledge = self._knowledge.under(planner._options)
-        planner._router = Router()
+        planner._cache = self._cache.under(planner._options)
+        planner._start_afresh()
         return planner
 
     def update(self, costmap: Costmap) -> None:
         """Plan on this costmap from now on, keeping whatever is still valid."""
-        self._knowledge.update(_checked(costmap))
+        self._cache.update(_checked(costmap))
 
     def prepare(self, cancel: Cancel | None = None) -> None:
         """Build the landmark tables that speed up `heuristic="auto"`, unless they are in order."""
-        self._knowledge.prepare(_poller(cancel, 0), self._router.restart)
+        self._cache.prepare(poller(cancel, 0), self._router.restart)
 
     def plan(
         self,
@@ -78,32 +77,23 @@ class Planner:
         tolerance: float | None = None,
         cancel: Cancel | None = None,
         record: bool = False,
-        revise: Revise | None = None,
     ) -> Plan:
         """The cheapest path from `start` to `goal`, or a PlanningError.
 
         `tolerance` overrides the option. `cancel` is polled every few milliseconds. `record` fills
-        `Plan.trace`. `revise` is how a RouteKeeper puts its own route in place of the cheapest.
+        `Plan.trace`.
         """
-        request = self._request(cancel, revise)
-        if tolerance is not None:
-            request.tolerance = _TOLERANCE.checked(tolerance)
-        return request.leg(start, goal, record)
+        return self._request(cancel, tolerance, record).leg(start, goal)
 
     def plan_through(
-        self,
-        start: Pose,
-        goals: Iterable[Pose],
-        *,
-        cancel: Cancel | None = None,
-        revise: Revise | None = None,
+        self, start: Pose, goals: Iterable[Pose], *, cancel: Cancel | None = None
     ) -> Plan:
         """One path through the goals in the order given."""
-        return self._request(cancel, revise).through(start, goals)
+        return self._request(cancel).through(start, goals)
 
     def tour(self, start: Pose, goals: Iterable[Pose], *, cancel: Cancel | None = None) -> Plan:
         """One path through all the goals in the cheapest order, with no return."""
-        return self._request(cancel, None).tour(start, goals)
+        return self._request(cancel).tour(start, goals)
 
     def blocked_poses(
         self, points: ArrayLike, *, max_cost: int = INSCRIBED, unknown_blocks: bool = False
@@ -112,43 +102,41 @@ class Planner:
 
         A leading escape from a blocked start is not counted.
         """
-        return blocked_poses(self._knowledge.view.snapshot, points, max_cost, unknown_blocks)
+        return blocked_poses(self._cache.current.snapshot, points, max_cost, unknown_blocks)
 
     def weights(self) -> NDArray[np.float64]:
         """Each cell's weight, infinite where blocked. Unknown cells count only with `cross`."""
-        snapshot = self._knowledge.view.snapshot
+        snapshot = self._cache.current.snapshot
         return np.asarray(snapshot.terrain.weights[snapshot.costmap.costs])
 
     def costs_to(self, goal: Pose) -> NDArray[np.float64]:
         """Each cell's true cost to the goal under `weights`, infinite where there is no route."""
-        return true_costs(self._knowledge.view.snapshot, goal)
+        return true_costs(self._cache.current.snapshot, goal)
 
     def estimates_to(self, goal: Pose) -> NDArray[np.float64]:
         """The heuristic's guess of `costs_to`, before `heuristic_weight`."""
-        return guessed_costs(self._knowledge.view, goal)
+        return guessed_costs(self._cache.current, goal)
 
-    def _request(self, cancel: Cancel | None, revise: Revise | None) -> Request:
+    def _request(
+        self,
+        cancel: Cancel | None,
+        tolerance: float | None = None,
+        record: bool = False,
+        history: History | None = None,
+    ) -> Request:
         options = self._options
-        poll = _poller(cancel, options.max_planning_time)
-        return Request(self._knowledge.view, self._router, options.tolerance, poll, revise)
+        tolerance = options.tolerance if tolerance is None else _TOLERANCE.checked(tolerance)
+        poll = poller(cancel, options.max_planning_time)
+        conditions = Conditions(self._cache.current, tolerance, poll, history, record)
+        return Request(conditions, self._legs, self._router)
+
+    def _start_afresh(self) -> None:
+        """Take search memory that no other planner shares."""
+        self._router = Router()
+        self._legs: LegPlanner = DiscLegs(self._router)
 
 
 def _checked(costmap: Costmap) -> Costmap:
     if not isinstance(costmap, Costmap):
         raise MapError(f"a planner needs a Costmap, not {type(costmap).__name__}")
     return costmap
-
-
-def _poller(cancel: Cancel | None, seconds: float) -> Poll | None:
-    """A check that raises once the request is cancelled or has taken `seconds`."""
-    if cancel is None and not seconds:
-        return None
-    deadline = time.monotonic() + (seconds or math.inf)
-
-    def poll() -> None:
-        if cancel is not None and cancel():
-            raise PlannerCancelled("the request was cancelled")
-        if time.monotonic() > deadline:
-            raise PlannerTimedOut(f"no plan within max_planning_time ({seconds:g} s)")
-
-    return poll

@@ -1,44 +1,33 @@
-"""One request from its poses to its plan, on one view of the map."""
+"""One request from its poses to its plan, on one snapshot of the map."""
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 
 from astar_planner.errors import InvalidRequest, NoViapointsGiven, PlanningError
-from astar_planner.planning.assembly import assemble, join
-from astar_planner.planning.ends import Ends, Pose, settle_ends
-from astar_planner.planning.knowledge import View
-from astar_planner.planning.ordering import MAX_GOALS, cheapest_order
+from astar_planner.maps.geometry import Cell, Pose
+from astar_planner.planning.assembly import join
+from astar_planner.planning.ends.settling import Ends, settle_ends
+from astar_planner.planning.legs.seam import Conditions, LegPlanner
 from astar_planner.planning.plan import Plan
 from astar_planner.planning.router import Route, Router
-from astar_planner.planning.snapshot import Cell, Snapshot
-from astar_planner.search.kernel import Poll
-
-Revise = Callable[[Snapshot, Ends, Route], Route]
+from astar_planner.planning.tours.ordering import MAX_GOALS, cheapest_order
 
 
 @dataclass(slots=True)
 class Request:
-    view: View
+    conditions: Conditions
+    legs: LegPlanner
     router: Router
-    tolerance: float
-    poll: Poll | None
-    revise: Revise | None = None
+    """Gives the disc's costs between goals, by which a tour is ordered."""
 
-    def leg(self, start: Pose, goal: Pose, record: bool = False) -> Plan:
-        snapshot = self.view.snapshot
-        ends = settle_ends(snapshot, start, goal, self.tolerance, self.poll)
-        route = self.router.route(
-            self.view, ends.terrain, ends.first, ends.goal.cell, self.poll, record
-        )
-        if self.revise:
-            route = self.revise(snapshot, ends, route)
-        return assemble(snapshot, ends, route)
+    def leg(self, start: Pose, goal: Pose) -> Plan:
+        return self.legs.plan(self.conditions, start, goal)
 
     def through(self, start: Pose, goals: Iterable[Pose]) -> Plan:
         goals = _listed(goals)
@@ -48,12 +37,16 @@ class Request:
         goals = _listed(goals)
         if len(goals) > MAX_GOALS:
             raise InvalidRequest(f"a tour takes at most {MAX_GOALS} goals, not {len(goals)}")
-        snapshot = self.view.snapshot
+        snapshot = self.conditions.guided.snapshot
         stops: list[Ends] = []
         for index, goal in enumerate(goals):
             with _naming_waypoint(index, len(goals)):
                 origin = snapshot.costmap.centre(*stops[0].first) if stops else start
-                stops.append(settle_ends(snapshot, origin, goal, self.tolerance, self.poll))
+                stops.append(
+                    settle_ends(
+                        snapshot, origin, goal, self.conditions.tolerance, self.conditions.poll
+                    )
+                )
 
         cells = [stops[0].first, *(stop.goal.cell for stop in stops)]
         costs = np.zeros((len(cells), len(cells)))
@@ -63,7 +56,7 @@ class Request:
             route = self._between(cells[b], cells[a])
             costs[a, b] = costs[b, a] = route.cost
             expanded += route.expanded
-        order, order_bound = cheapest_order(costs, self.poll or (lambda: None))
+        order, order_bound = cheapest_order(costs, self.conditions.poll or (lambda: None))
 
         plan = self._visit(start, [stop.goal.pose for stop in stops], order)
         plan.bound *= order_bound
@@ -82,10 +75,10 @@ class Request:
     def _between(self, start: Cell, goal: Cell) -> Route:
         terrain = next(
             terrain
-            for terrain in self.view.snapshot.terrains()
+            for terrain in self.conditions.guided.snapshot.terrains()
             if terrain.regions.label(*start) == terrain.regions.label(*goal) >= 0
         )
-        return self.router.route(self.view, terrain, start, goal, self.poll)
+        return self.router.route(self.conditions.guided, terrain, start, goal, self.conditions.poll)
 
 
 def _listed(goals: Iterable[Pose]) -> list[Pose]:

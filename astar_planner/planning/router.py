@@ -10,14 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.maps import UNKNOWN
+from astar_planner.maps.geometry import Cell
 from astar_planner.maps.windows import Window
-from astar_planner.planning.knowledge import View
+from astar_planner.planning.cache.map_cache import GuidedSnapshot
 from astar_planner.planning.plan import Trace
-from astar_planner.planning.poses import route_cost
-from astar_planner.planning.snapshot import Cell
-from astar_planner.search.heuristic import Heuristic
-from astar_planner.search.kernel import Poll, Search
-from astar_planner.search.terrain import UNIT, Terrain
+from astar_planner.planning.smoothing.poses import route_cost
+from astar_planner.search.grid.heuristic import Heuristic
+from astar_planner.search.grid.kernel import Search
+from astar_planner.search.grid.terrain import UNIT, Terrain
+from astar_planner.search.polling import Poll
 
 
 @dataclass(slots=True)
@@ -56,7 +57,7 @@ class Router:
 
     def route(
         self,
-        view: View,
+        guided: GuidedSnapshot,
         terrain: Terrain,
         start: Cell,
         goal: Cell,
@@ -64,12 +65,12 @@ class Router:
         record: bool = False,
     ) -> Route:
         """The route between two cells that `terrain` connects."""
-        snapshot = view.snapshot
+        snapshot = guided.snapshot
         options = snapshot.options
         batches: list[NDArray[np.int64]] = []
         log = batches.append if record else None
         primary = terrain is snapshot.terrain
-        landmarks = view.landmarks if primary else None
+        landmarks = guided.landmarks if primary else None
         with self._turn:
             search, from_goal, target = self._search, True, start
             route, wasted = None, 0

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from astar_planner.errors import InvalidRequest
 from astar_planner.maps import INSCRIBED, LETHAL, UNKNOWN
-from astar_planner.planning.escape import SLACK, escapes, length_of
-from astar_planner.planning.snapshot import Snapshot
+from astar_planner.planning.cache.snapshot import Snapshot
+from astar_planner.planning.ends.escape import SLACK, escapes, length_of
 
 
 def blocked_poses(

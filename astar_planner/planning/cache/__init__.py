@@ -1,0 +1,1 @@
+"""What is derived from a costmap, and kept as the costmap changes."""

@@ -1,0 +1,1 @@
+"""Where a route really begins and ends: escapes and moved goals."""

@@ -1,0 +1,1 @@
+"""The leg planners: each turns a snapshot and two poses into a plan."""

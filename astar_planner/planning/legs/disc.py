@@ -1,0 +1,26 @@
+"""The leg planner for a disc that turns on the spot."""
+
+from __future__ import annotations
+
+from astar_planner.maps.geometry import Pose
+from astar_planner.planning.assembly import assemble
+from astar_planner.planning.ends.settling import settle_ends
+from astar_planner.planning.legs.kept_routes import kept_route
+from astar_planner.planning.legs.seam import Conditions
+from astar_planner.planning.plan import Plan
+from astar_planner.planning.router import Router
+
+
+class DiscLegs:
+    def __init__(self, router: Router) -> None:
+        self._router = router
+
+    def plan(self, conditions: Conditions, start: Pose, goal: Pose) -> Plan:
+        guided, poll = conditions.guided, conditions.poll
+        ends = settle_ends(guided.snapshot, start, goal, conditions.tolerance, poll)
+        route = self._router.route(
+            guided, ends.terrain, ends.first, ends.goal.cell, poll, conditions.record
+        )
+        if conditions.history:
+            route = kept_route(conditions.history, guided.snapshot, ends, route)
+        return assemble(guided.snapshot, ends, route)

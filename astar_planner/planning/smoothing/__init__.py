@@ -1,0 +1,1 @@
+"""From a grid route to the poses that a robot drives."""

@@ -1,0 +1,1 @@
+"""The order in which to visit several goals."""

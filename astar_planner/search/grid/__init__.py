@@ -1,0 +1,1 @@
+"""The kernel over cells, with its moves, heuristics and landmarks."""
