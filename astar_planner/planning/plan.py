@@ -9,6 +9,18 @@ from numpy.typing import NDArray
 
 
 @dataclass(frozen=True, eq=False)
+class Openings:
+    """Each time that a search reached a cell more cheaply than before, in order."""
+
+    cells: NDArray[np.int32]
+    """(P, 2) row, col. The cell where the search began is not among them."""
+    g: NDArray[np.float64]
+    h: NDArray[np.float64]
+    step: NDArray[np.int64]
+    """The expansion that reached the cell, counting from 1."""
+
+
+@dataclass(frozen=True, eq=False)
 class Trace:
     """A search's expansions, in order, with costs in the unit of `Plan.cost`."""
 
@@ -19,6 +31,7 @@ class Trace:
     """The heuristic, before `heuristic_weight`."""
     from_goal: bool
     """The search ran from the goal to the start, so g is the cost to the goal."""
+    openings: Openings
 
 
 @dataclass(eq=False, slots=True)

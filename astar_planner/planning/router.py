@@ -14,10 +14,10 @@ from astar_planner.maps.geometry import Cell
 from astar_planner.maps.windows import Window
 from astar_planner.planning.cache.map_cache import GuidedSnapshot
 from astar_planner.planning.plan import Trace
-from astar_planner.planning.smoothing.poses import route_cost
+from astar_planner.planning.recording import Recording
 from astar_planner.search.grid.heuristic import Heuristic
 from astar_planner.search.grid.kernel import Search
-from astar_planner.search.grid.terrain import UNIT, Terrain
+from astar_planner.search.grid.terrain import Terrain, route_cost
 from astar_planner.search.polling import Poll
 
 
@@ -44,6 +44,8 @@ class Router:
         self._heuristic: Heuristic | None = None
         self._tree: tuple[Cell, int] | None = None  # Its goal, and its snapshot's serial.
         self._last_goal: Cell | None = None
+        self._from_goal = False
+        self._wasted = 0  # Expansions that this request spent on a tree that proved out of date.
 
     def restart(self, used: Search | None) -> None:
         """Drop the last search with the tables that it used, and the memory that it touched.
@@ -65,54 +67,88 @@ class Router:
         record: bool = False,
     ) -> Route:
         """The route between two cells that `terrain` connects."""
-        snapshot = guided.snapshot
-        options = snapshot.options
-        batches: list[NDArray[np.int64]] = []
-        log = batches.append if record else None
-        primary = terrain is snapshot.terrain
-        landmarks = guided.landmarks if primary else None
+        recording = Recording() if record else None
         with self._turn:
-            search, from_goal, target = self._search, True, start
-            route, wasted = None, 0
-            if primary and self._tree and self._tree[0] == goal:
-                drops = snapshot.drops_since(self._tree[1])
-                regions = search.terrain.regions
-                if drops is not None and regions.label(*start) == regions.label(*goal):
-                    search.retarget(start)
-                    search.finish(poll, log)
-                    route = self._if_still_best(terrain, drops, start, goal)
-                    wasted = search.expanded
+            self._wasted = 0
+            route = self._resume(guided, terrain, start, goal, poll, recording)
             if route is None:
-                self._tree = None
-                heuristic = self._heuristic
-                if not (
-                    heuristic and search.terrain is terrain and heuristic.landmarks is landmarks
-                ):
-                    heuristic = self._heuristic = Heuristic(options.heuristic, terrain, landmarks)
-                if not primary:
-                    # A search that heads into unknown space would first flood all that is known.
-                    from_goal = snapshot.costmap.costs[start] != UNKNOWN
-                else:
-                    from_goal = options.heuristic == "auto" and (
-                        goal == self._last_goal or heuristic.guides_better_to(start, goal)
-                    )
-                root, target = (goal, start) if from_goal else (start, goal)
-                batches.clear()
-                weight = 1 if options.heuristic == "zero" else options.heuristic_weight
-                search.begin(terrain, heuristic, root, target, weight, options.jump)
-                search.finish(poll, log)
-                cells = search.route(not from_goal)
-                bound = weight * heuristic.overestimate
-                route = Route(cells, route_cost(terrain, cells), wasted + search.expanded, bound)
-                if primary and from_goal and bound == 1:
-                    self._tree = goal, snapshot.serial
+                recording = Recording() if record else None
+                route = self._search_afresh(guided, terrain, start, goal, poll, recording)
             self._last_goal = goal
-            if record:
-                route.trace = self._trace(batches, target, from_goal, snapshot.costmap.resolution)
+            if recording:
+                assert self._heuristic
+                target = start if self._from_goal else goal
+                resolution = guided.snapshot.costmap.resolution
+                route.trace = recording.trace(self._heuristic, target, self._from_goal, resolution)
             return route
 
+    def _resume(
+        self,
+        guided: GuidedSnapshot,
+        terrain: Terrain,
+        start: Cell,
+        goal: Cell,
+        poll: Poll | None,
+        recording: Recording | None,
+    ) -> Route | None:
+        """The route from the last search's tree, if that has this goal and is still right."""
+        snapshot, search = guided.snapshot, self._search
+        if terrain is not snapshot.terrain or not self._tree or self._tree[0] != goal:
+            return None
+        cheaper = snapshot.cheaper_since(self._tree[1])
+        regions = search.terrain.regions
+        if cheaper is None or regions.label(*start) != regions.label(*goal):
+            return None
+        search.retarget(start)
+        search.finish(poll, *(recording.logs if recording else ()))
+        self._wasted = search.expanded
+        return self._if_still_best(terrain, cheaper, start, goal)
+
+    def _search_afresh(
+        self,
+        guided: GuidedSnapshot,
+        terrain: Terrain,
+        start: Cell,
+        goal: Cell,
+        poll: Poll | None,
+        recording: Recording | None,
+    ) -> Route:
+        snapshot, search = guided.snapshot, self._search
+        options = snapshot.options
+        self._tree = None
+        heuristic = self._heuristic_for(guided, terrain)
+        from_goal = self._from_goal = self._runs_from_goal(guided, terrain, start, goal)
+        root, target = (goal, start) if from_goal else (start, goal)
+        weight = 1 if options.heuristic == "zero" else options.heuristic_weight
+        search.begin(terrain, heuristic, root, target, weight, options.jump)
+        search.finish(poll, *(recording.logs if recording else ()))
+        cells = search.route(not from_goal)
+        bound = weight * heuristic.overestimate
+        if terrain is snapshot.terrain and from_goal and bound == 1:
+            self._tree = goal, snapshot.serial
+        return Route(cells, route_cost(terrain, cells), self._wasted + search.expanded, bound)
+
+    def _heuristic_for(self, guided: GuidedSnapshot, terrain: Terrain) -> Heuristic:
+        snapshot, last = guided.snapshot, self._heuristic
+        landmarks = guided.landmarks if terrain is snapshot.terrain else None
+        if not (last and self._search.terrain is terrain and last.landmarks is landmarks):
+            self._heuristic = Heuristic(snapshot.options.heuristic, terrain, landmarks)
+        return self._heuristic
+
+    def _runs_from_goal(
+        self, guided: GuidedSnapshot, terrain: Terrain, start: Cell, goal: Cell
+    ) -> bool:
+        snapshot = guided.snapshot
+        if terrain is not snapshot.terrain:
+            # A search that heads into unknown space would first flood all that is known.
+            return bool(terrain.grid.costs[start] != UNKNOWN)
+        assert self._heuristic
+        return snapshot.options.heuristic == "auto" and (
+            goal == self._last_goal or self._heuristic.guides_better_to(start, goal)
+        )
+
     def _if_still_best(
-        self, terrain: Terrain, drops: list[Window], start: Cell, goal: Cell
+        self, terrain: Terrain, cheaper: list[Window], start: Cell, goal: Cell
     ) -> Route | None:
         """The tree's route, if it is no dearer now and no cell that got cheaper could beat it."""
         search = self._search
@@ -121,22 +157,12 @@ class Router:
         if search.terrain is not terrain and (
             cost > route_cost(search.terrain, cells)
             or any(
-                terrain.least_weight * (_octile(start, drop) + _octile(goal, drop)) < cost
-                for drop in drops
+                terrain.least_weight * (_octile(start, box) + _octile(goal, box)) < cost
+                for box in cheaper
             )
         ):
             return None
         return Route(cells, cost, search.expanded, 1.0)
-
-    def _trace(
-        self, batches: list[NDArray[np.int64]], target: Cell, from_goal: bool, resolution: float
-    ) -> Trace:
-        assert self._heuristic
-        rows = np.concatenate([np.empty((0, 3), np.int64), *batches])
-        cells = rows[:, :2].astype(np.int32)
-        scale = resolution / UNIT
-        guesses = self._heuristic.towards(target, cells)
-        return Trace(cells, rows[:, 2] * scale, guesses * scale, bool(from_goal))
 
 
 def _octile(cell: Cell, box: Window) -> float:

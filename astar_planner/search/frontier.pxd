@@ -8,7 +8,7 @@ cdef struct Entry:
     long long state
     int x
     int y
-    int aim
+    int target_number  # Of the target that the key was made for.
     int next
 
 @cython.final
@@ -22,7 +22,7 @@ cdef class Frontier:
     cdef bint exhausted
 
     cdef void reset(self, long long key, int shift, bint monotone) noexcept nogil
-    cdef void push(self, long long key, long long state, int x, int y, int aim) noexcept nogil
+    cdef void push(self, long long key, long long state, int x, int y, int target_number) noexcept nogil
     cdef Entry* pop(self, long long limit) noexcept nogil
     cdef void _link(self, long long bucket, Entry entry) noexcept nogil
     cdef bint _advance(self, long long limit) noexcept nogil

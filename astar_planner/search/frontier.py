@@ -49,9 +49,9 @@ class Frontier:
         state: cython.longlong,
         x: cython.int,
         y: cython.int,
-        aim: cython.int,
+        target_number: cython.int,
     ) -> cython.void:
-        entry: Entry = Entry(key, state, x, y, aim, 0)
+        entry: Entry = Entry(key, state, x, y, target_number, 0)
         ahead: cython.longlong = (key >> self.shift) - self.cursor
         if self.reach and ahead < self.reach:
             self._link(self.cursor + ahead, entry)

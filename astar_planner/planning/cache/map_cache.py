@@ -55,7 +55,7 @@ class MapCache:
         with self._changing:
             earlier, held = self.current
             snapshot = Snapshot(costmap, earlier.options, earlier)
-            self._show(snapshot, snapshot.drops_since(earlier.serial) if held else None)
+            self._show(snapshot, snapshot.cheaper_since(earlier.serial) if held else None)
 
     def prepare(self, poll: Poll | None, restart: Callable[[Search | None], None]) -> None:
         """Build tables unless those in use are in order.
@@ -82,6 +82,6 @@ class MapCache:
             self._tables = tables
             self._show(self.current.snapshot, None)
 
-    def _show(self, snapshot: Snapshot, drops: list[Window] | None) -> None:
-        hold = self._tables and self._tables.hold_for(snapshot, drops)
+    def _show(self, snapshot: Snapshot, cheaper: list[Window] | None) -> None:
+        hold = self._tables and self._tables.hold_for(snapshot, cheaper)
         self.current = GuidedSnapshot(snapshot, self._tables if hold else None)

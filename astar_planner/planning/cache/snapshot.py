@@ -34,27 +34,27 @@ class Snapshot:
         self.options = options
         crosses = options.unknown == "cross"
         weights = cell_weights(options.cost_weight, 1 if crosses else math.inf)
-        self._ranks = np.where(np.isfinite(weights), np.arange(256).clip(0, MAX_PASSABLE), LETHAL)
-        self._ranks = self._ranks.astype(np.uint8)
+        self._levels = np.where(np.isfinite(weights), np.arange(256).clip(0, MAX_PASSABLE), LETHAL)
+        self._levels = self._levels.astype(np.uint8)
         self.serial: int = earlier.serial + 1 if earlier else 0
-        self._drops: tuple[Window | None, ...] = ()
+        self._cheaper_boxes: tuple[Window | None, ...] = ()
         self.terrain: Terrain
         if earlier is None or not earlier.costmap.same_geometry(costmap):
             self.terrain = Terrain(PaddedGrid(costmap.costs), weights, options.connectivity)
             return
         changed = changed_window(earlier.costmap.costs, costmap.costs)
-        drop = None
+        cheaper_box = None
         if changed is None:
             self.terrain = earlier.terrain
         else:
             grid = PaddedGrid(costmap.costs, earlier.terrain.grid, changed)
             self.terrain = Terrain(grid, weights, options.connectivity)
-            cheaper = self.ranks(changed) < earlier.ranks(changed)
+            cheaper = self.levels(changed) < earlier.levels(changed)
             col, row, width, height = cv2.boundingRect(cheaper.view(np.uint8))
             if width:
                 box = slice(row, row + height), slice(col, col + width)
-                drop = shifted(box, changed[0].start, changed[1].start)
-        self._drops = (*earlier._drops[-_REMEMBERED_UPDATES:], drop)
+                cheaper_box = shifted(box, changed[0].start, changed[1].start)
+        self._cheaper_boxes = (*earlier._cheaper_boxes[-_REMEMBERED_UPDATES:], cheaper_box)
 
     def under(self, options: PlannerOptions) -> Snapshot:
         """The same snapshot for other options with the same cost model."""
@@ -62,16 +62,20 @@ class Snapshot:
         snapshot.options = options
         return snapshot
 
-    def ranks(self, window: Window) -> NDArray[np.uint8]:
+    def levels(self, window: Window) -> NDArray[np.uint8]:
         """The window's costs, with cells that weigh the same in `terrain` given the same value."""
-        return np.asarray(cv2.LUT(self.costmap.costs[window], self._ranks), np.uint8)
+        return np.asarray(cv2.LUT(self.costmap.costs[window], self._levels), np.uint8)
 
-    def drops_since(self, serial: int) -> list[Window] | None:
+    def cheaper_since(self, serial: int) -> list[Window] | None:
         """Boxes round all cells that have become cheaper since that snapshot, if known."""
         updates = self.serial - serial
-        if not 0 <= updates <= len(self._drops):
+        if not 0 <= updates <= len(self._cheaper_boxes):
             return None
-        return [drop for drop in self._drops[len(self._drops) - updates :] if drop]
+        return [
+            cheaper_box
+            for cheaper_box in self._cheaper_boxes[len(self._cheaper_boxes) - updates :]
+            if cheaper_box
+        ]
 
     def terrains(self) -> Iterator[Terrain]:
         """The terrains that a route may use, in order of preference."""

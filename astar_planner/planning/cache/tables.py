@@ -37,7 +37,7 @@ class Tables:
         if not self.geometry.same_geometry(snapshot.costmap):
             return False
         windows = [whole(self.floor.shape)] if windows is None else windows
-        return not any((snapshot.ranks(window) < self.floor[window]).any() for window in windows)
+        return not any((snapshot.levels(window) < self.floor[window]).any() for window in windows)
 
 
 def next_floor(snapshot: Snapshot, tables: Tables | None) -> NDArray[np.uint8]:
@@ -45,13 +45,13 @@ def next_floor(snapshot: Snapshot, tables: Tables | None) -> NDArray[np.uint8]:
 
     A floor that has come to understate much of the map guides badly, and is dropped.
     """
-    ranks = snapshot.ranks(whole(snapshot.costmap.shape))
+    levels = snapshot.levels(whole(snapshot.costmap.shape))
     if tables is None or not tables.geometry.same_geometry(snapshot.costmap):
-        return ranks
-    understated = np.count_nonzero(tables.floor < ranks)
+        return levels
+    understated = np.count_nonzero(tables.floor < levels)
     if understated > _WORN_SHARE * np.count_nonzero(tables.floor < LETHAL):
-        return ranks
-    return np.minimum(tables.floor, ranks, out=ranks)
+        return levels
+    return np.minimum(tables.floor, levels, out=levels)
 
 
 def build_tables(

@@ -17,10 +17,9 @@ from astar_planner.planning.cache.snapshot import Snapshot
 from astar_planner.planning.ends.settling import Ends
 from astar_planner.planning.legs.history import History
 from astar_planner.planning.router import Route
-from astar_planner.planning.smoothing.poses import route_cost
 from astar_planner.search.grid.kernel import Search
 from astar_planner.search.grid.padded import PaddedGrid
-from astar_planner.search.grid.terrain import Terrain
+from astar_planner.search.grid.terrain import Terrain, route_cost
 
 _REJOIN_METRES = 1.0  # A robot further than this from its route has left it.
 _LEEWAY_METRES = 0.25  # How far a route may shift at a time and stay the same.

@@ -16,17 +16,6 @@ LONG_ROUTE = cython.declare(cython.int, 10_000)  # Cells; shorter ones are not w
 CURVE_METRES = cython.declare(cython.double, 1.5)
 
 
-def route_cost(terrain: Terrain, route: cython.int[:, ::1]) -> float:
-    """The route's cost in cells, infinite if any step is not allowed."""
-    cost: cython.double = 0
-    index: cython.Py_ssize_t
-    for index in range(1, route.shape[0]):
-        cost += step(
-            terrain, cython.address(route[index - 1, 0]), cython.address(route[index, 0])
-        ).cost
-    return cost
-
-
 @cython.cfunc
 @cython.inline
 @cython.nogil

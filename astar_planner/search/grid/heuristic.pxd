@@ -15,6 +15,6 @@ cdef class Heuristic:
     cdef short* table
     cdef short target[MOST_LANDMARKS]
 
-    cdef void aim(self, int x, int y) noexcept nogil
+    cdef void set_target(self, int x, int y) noexcept nogil
     cdef long long at(self, int x, int y) noexcept nogil
     cdef short* distances(self, int x, int y) noexcept nogil

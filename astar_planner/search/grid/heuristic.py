@@ -55,7 +55,7 @@ class Heuristic:
         found = np.empty(len(cells), np.int64)
         guesses: cython.longlong[::1] = found
         places: cython.int[:, ::1] = np.ascontiguousarray(cells, np.intc)
-        self.aim(target[1] + 1, target[0] + 1)
+        self.set_target(target[1] + 1, target[0] + 1)
         index: cython.Py_ssize_t
         for index in range(places.shape[0]):
             guesses[index] = self.at(places[index, 1] + 1, places[index, 0] + 1)
@@ -64,8 +64,8 @@ class Heuristic:
     def guides_better_to(self, a: tuple[int, int], b: tuple[int, int]) -> bool:
         """Whether a search should run from b to a rather than from a to b.
 
-        The landmark that knows most about the pair lies beyond one of them. Heading for it, every
-        detour raises f; heading away, detours go unpunished.
+        The landmark that knows most about the pair lies beyond one of them. Searching towards it,
+        every detour raises f; searching away from it, detours go unpunished.
         """
         lag: cython.int = 0
         lead: cython.int = 0
@@ -78,7 +78,7 @@ class Heuristic:
                 lag = max(lag, at_a[index] - at_b[index])
         return lead >= lag
 
-    def aim(self, x: cython.int, y: cython.int) -> cython.void:
+    def set_target(self, x: cython.int, y: cython.int) -> cython.void:
         self.x, self.y = x, y
         if self.count:
             memcpy(self.target, self.distances(x, y), self.count * cython.sizeof(cython.short))

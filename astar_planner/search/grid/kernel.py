@@ -1,7 +1,7 @@
 # cython: annotation_typing=True
 """The grid search: A* from a root to a target, resumable for another target.
 
-Each cell has one 64-bit state: `(base - g) << 4 | closed << 3 | heading of arrival`. Every search
+Each cell has one 64-bit state: `(base - g) << 4 | closed << 3 | direction of arrival`. Every search
 raises `base` past all earlier states, so nothing is cleared and a larger state is a better one.
 
 A straight move into flat cells runs on to the first cell that is not flat, storing nothing on the
@@ -50,12 +50,13 @@ class Search:
     g_share: cython.double
     exact: cython.bint
     prunes: cython.bint
-    runs: cython.int  # The headings that run on through flat cells.
+    runs: cython.int  # The directions that run on through flat cells.
     longest_run: cython.int
+    opened: cython.p_longlong  # Where the next opening is logged, or NULL.
     target_x: cython.int
     target_y: cython.int
-    aim: cython.int  # Counts targets, to tell keys made for an earlier one.
-    drift: cython.longlong  # Added to new keys, so that older ones remain lower bounds.
+    target_number: cython.int  # Counts targets, to tell keys made for an earlier one.
+    key_offset: cython.longlong  # Added to new keys, so that older ones remain lower bounds.
 
     def __init__(self) -> None:
         self.frontier = Frontier()
@@ -79,26 +80,38 @@ class Search:
         self.target_x, self.target_y = target[1] + 1, target[0] + 1
         # A short trip should not touch the far side of a large map.
         self.longest_run = 32 + max(abs(root[0] - target[0]), abs(root[1] - target[1]))
-        heuristic.aim(self.target_x, self.target_y)
+        heuristic.set_target(self.target_x, self.target_y)
         # In wider buckets than 1/64 of a step, so many cells come out of order that it costs time.
         self._open(root[1] + 1, root[0] + 1, UNIT_BITS - 6)
 
     def retarget(self, target: tuple) -> None:
-        """Turn an exact search towards another target, keeping all that it has found."""
+        """Turn an exact search towards another target, keeping all that it has found.
+
+        This is D* Lite's key offset. Moving the target lowers no guess by more than the guess
+        between the two targets. Adding that much to all later keys leaves the queued ones too low
+        at worst, so each is simply made afresh when it comes up.
+        """
         x: cython.int = target[1] + 1
         y: cython.int = target[0] + 1
         self.expanded = 0
         if x == self.target_x and y == self.target_y:
             return
-        self.drift += self.heuristic.at(x, y) + self.heuristic.quantum
-        self.aim += 1
+        self.key_offset += self.heuristic.at(x, y) + self.heuristic.quantum
+        self.target_number += 1
         self.target_x, self.target_y = x, y
-        self.heuristic.aim(x, y)
+        self.heuristic.set_target(x, y)
         self._catch_runs(x, y)
 
-    def finish(self, poll: Poll | None = None, log: Log | None = None) -> None:
-        """Search until the target's cost is proved. `poll` may raise to stop it."""
+    def finish(
+        self, poll: Poll | None = None, log: Log | None = None, openings: list | None = None
+    ) -> None:
+        """Search until the target's cost is proved. `poll` may raise to stop it.
+
+        `openings` gains batches of the cells that were reached more cheaply than before, each a
+        row of (row, col, g, the 1-based expansion that reached it).
+        """
         record: cython.longlong[:, ::1]
+        opened: cython.longlong[:, ::1]
         rows: cython.p_longlong = cython.NULL
         quota: cython.int = FIRST_SLICE
         count: cython.int
@@ -109,14 +122,20 @@ class Search:
             if log is not None:
                 record = np.empty((quota, 3), np.longlong)
                 rows = cython.address(record[0, 0])
+            if openings is not None:
+                opened = np.empty((8 * quota, 4), np.longlong)
+                self.opened = cython.address(opened[0, 0])
             if quota == FIRST_SLICE:
                 count = self._expand_some(quota, rows)
             else:
                 with cython.nogil:
                     count = self._expand_some(quota, rows)
+            if openings is not None:
+                logged: cython.Py_ssize_t = (self.opened - cython.address(opened[0, 0])) // 4
+                self.opened = cython.NULL
+                openings.append(np.array(opened[:logged]))
             if self.frontier.exhausted:
                 raise MemoryError("no memory left for the search's open list")
-            self.expanded += count
             if (log is not None and count and log(np.asarray(record[:count]))) or count < quota:
                 return
             quota = SLICE
@@ -164,10 +183,10 @@ class Search:
         self.stale = self.base << 4 | 15
         self.base += terrain.dearest_route + 1
         self.terrain, self.heuristic = terrain, heuristic
-        self.expanded = self.drift = self.aim = 0
-        heading: cython.int
-        for heading in range(16):
-            self.around[heading] = STEP_Y[heading & 7] * terrain.width + STEP_X[heading & 7]
+        self.expanded = self.key_offset = self.target_number = 0
+        direction: cython.int
+        for direction in range(16):
+            self.around[direction] = STEP_Y[direction & 7] * terrain.width + STEP_X[direction & 7]
 
     @cython.cfunc
     def _open(self, x: cython.int, y: cython.int, shift: cython.int) -> cython.void:
@@ -185,8 +204,8 @@ class Search:
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def _halves(self, heading: cython.int) -> cython.p_longlong:
-        if heading & 1:
+    def _halves(self, direction: cython.int) -> cython.p_longlong:
+        if direction & 1:
             return self.terrain.diagonal
         return self.terrain.straight
 
@@ -195,17 +214,17 @@ class Search:
     @cython.nogil
     @cython.exceptval(check=False)
     def _relax(
-        self, x: cython.int, y: cython.int, g: cython.longlong, heading: cython.int
+        self, x: cython.int, y: cython.int, g: cython.longlong, direction: cython.int
     ) -> cython.void:
         stored: cython.p_longlong = self._state(x, y)
         state: cython.longlong = (self.base - g) << 4
         if state <= stored[0]:
             return
         # The search waits mostly for memory, and this cell's successors lie ahead of it.
-        prefetch(stored + 2 * self.around[heading])
-        prefetch(self.terrain.cells + (stored - self.states) + 2 * self.around[heading])
-        state |= heading
-        key: cython.longlong = g + self.drift
+        prefetch(stored + 2 * self.around[direction])
+        prefetch(self.terrain.cells + (stored - self.states) + 2 * self.around[direction])
+        state |= direction
+        key: cython.longlong = g + self.key_offset
         if not self.exact:
             if stored[0] > self.stale and stored[0] & CLOSED:
                 # Reopening is put off as long as the bound allows: mostly it is never needed.
@@ -214,7 +233,11 @@ class Search:
             else:
                 key = cython.cast(cython.longlong, g * self.g_share)
         stored[0] = state
-        self.frontier.push(key + self.heuristic.at(x, y), state, x, y, self.aim)
+        if self.opened:
+            self.opened[0], self.opened[1], self.opened[2] = y - 1, x - 1, g
+            self.opened[3] = self.expanded
+            self.opened += 4
+        self.frontier.push(key + self.heuristic.at(x, y), state, x, y, self.target_number)
 
     @cython.cfunc
     @cython.inline
@@ -226,7 +249,7 @@ class Search:
         if state <= self.stale:
             return NEVER
         g: cython.longlong = self.base - (state >> 4)
-        return g + self.drift if self.exact else cython.cast(cython.longlong, g * self.g_share)
+        return g + self.key_offset if self.exact else cython.cast(cython.longlong, g * self.g_share)
 
     @cython.cfunc
     @cython.nogil
@@ -244,14 +267,17 @@ class Search:
             if stored[0] != state:
                 continue
             g: cython.longlong = self.base - (state >> 4)
-            if entry.aim != self.aim:
-                self.frontier.push(g + self.drift + self.heuristic.at(x, y), state, x, y, self.aim)
+            if entry.target_number != self.target_number:
+                self.frontier.push(
+                    g + self.key_offset + self.heuristic.at(x, y), state, x, y, self.target_number
+                )
                 continue
             if not self.exact:
                 stored[0] |= CLOSED
             if log:
                 log[3 * count], log[3 * count + 1], log[3 * count + 2] = y - 1, x - 1, g
             count += 1
+            self.expanded += 1
             if g < self.terrain.dearest_route:
                 self._expand(x, y, g, state & 7)
         return count
@@ -270,20 +296,23 @@ class Search:
         else:
             moves = legal_moves(self.terrain, cell, self.around)
         while moves:
-            heading: cython.int = trailing_zeros(moves)
+            direction: cython.int = trailing_zeros(moves)
             moves &= moves - 1
-            halves: cython.p_longlong = self._halves(heading)
-            step: cython.longlong = halves[cell[0]] + halves[cell[self.around[heading]]]
+            halves: cython.p_longlong = self._halves(direction)
+            step: cython.longlong = halves[cell[0]] + halves[cell[self.around[direction]]]
             steps: cython.int = 1
-            if self.runs >> heading & 1:
-                steps = min(run_length(self.terrain, x, y, heading), self.longest_run)
+            if self.runs >> direction & 1:
+                steps = min(run_length(self.terrain, x, y, direction), self.longest_run)
                 east: cython.int = self.target_x - x
                 north: cython.int = self.target_y - y
-                if (east if heading & 2 else north) == 0:
-                    ahead: cython.int = east * STEP_X[heading] + north * STEP_Y[heading]
+                if (east if direction & 2 else north) == 0:
+                    ahead: cython.int = east * STEP_X[direction] + north * STEP_Y[direction]
                     steps = ahead if 0 < ahead < steps else steps
             self._relax(
-                x + steps * STEP_X[heading], y + steps * STEP_Y[heading], g + steps * step, heading
+                x + steps * STEP_X[direction],
+                y + steps * STEP_Y[direction],
+                g + steps * step,
+                direction,
             )
 
     @cython.cfunc
@@ -308,7 +337,7 @@ class Search:
 
     @cython.cfunc
     def _walk(self, cells: cython.p_int, stride: cython.int) -> cython.Py_ssize_t:
-        """Follow headings back from the target, writing the cells if asked, and count them."""
+        """Follow directions back from the target, writing the cells if asked, and count them."""
         x: cython.int = self.target_x
         y: cython.int = self.target_y
         place: cython.Py_ssize_t = self._state(x, y) - self.states
@@ -322,13 +351,13 @@ class Search:
             count += 1
             if state >> 4 >= self.base:
                 return count
-            heading: cython.int = state & 7
-            halves: cython.p_longlong = self._halves(heading)
+            direction: cython.int = state & 7
+            halves: cython.p_longlong = self._halves(direction)
             state += halves[self.terrain.cells[place]] << 4
-            place -= self.around[heading]
+            place -= self.around[direction]
             state += halves[self.terrain.cells[place]] << 4
-            x -= STEP_X[heading]
-            y -= STEP_Y[heading]
-            # Inside a run the stored state is worse or stale, and the heading holds.
+            x -= STEP_X[direction]
+            y -= STEP_Y[direction]
+            # Inside a run the stored state is worse or stale, and the direction holds.
             if self.states[place] >= state & ~15:
                 state = self.states[place]

@@ -1,4 +1,5 @@
 cimport cython
+from libc.math cimport INFINITY, M_SQRT2
 
 cdef enum:
     UNIT_BITS = 18
@@ -17,3 +18,16 @@ cdef class Terrain:
     cdef long long straight[256]
     cdef long long diagonal[256]
     cdef long long blocked, least_straight, least_diagonal, dearest_route
+
+cdef inline double step_cost(Terrain terrain, unsigned char* cell, int rows, int cols) noexcept nogil:
+    """The cost in cells from `cell` to its neighbour `rows` and `cols` away, or INFINITY.
+
+    It is the step's length times the mean of its ends' weights. A diagonal may cut no blocked corner.
+    """
+    cdef Py_ssize_t down = <Py_ssize_t>rows * terrain.width
+    cdef double mean = (terrain.weight[cell[0]] + terrain.weight[cell[down + cols]]) / 2
+    if not (rows and cols):
+        return mean
+    if terrain.weight[cell[down]] + terrain.weight[cell[cols]] == INFINITY:
+        return INFINITY
+    return M_SQRT2 * mean

@@ -52,3 +52,16 @@ class Terrain:
         self.least_diagonal = 2 * self.diagonal[least]
         dearest = self.diagonal[UNKNOWN if unknown_passable else MAX_PASSABLE]
         self.dearest_route = 2 * dearest * grid.cells.size
+
+
+def route_cost(terrain: Terrain, route: cython.int[:, ::1]) -> float:
+    """The cost in cells along neighbouring (row, col) cells, infinite if a step is not allowed."""
+    cost: cython.double = 0
+    width: cython.Py_ssize_t = terrain.width
+    index: cython.Py_ssize_t
+    for index in range(1, route.shape[0]):
+        row: cython.int = route[index, 0]
+        col: cython.int = route[index, 1]
+        cell = terrain.cells + (row + 1) * width + col + 1
+        cost += step_cost(terrain, cell, route[index - 1, 0] - row, route[index - 1, 1] - col)
+    return cost
