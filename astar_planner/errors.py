@@ -5,6 +5,10 @@ class MapError(ValueError):
     """A map file or grid cannot be used."""
 
 
+class MapWarning(UserWarning):
+    """A map file loads, but probably not as its author meant."""
+
+
 class OptionError(ValueError):
     """An option is unknown, or its value is outside the valid range."""
 

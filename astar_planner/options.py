@@ -96,6 +96,9 @@ class InflationOptions(OptionGroup):
     cost_scaling_factor: float = option(
         3.0, "Rate at which cost decays with distance", unit="1/m", range=(0, 1000)
     )
+    inflate_around_unknown: bool = option(
+        False, "Treat unknown cells and the map's edge as walls, to keep the body on seen floor"
+    )
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@
     inflation_radius: 0.7
     # Rate at which cost decays with distance (1/m)
     cost_scaling_factor: 3.0
+    # Treat unknown cells and the map's edge as walls, to keep the body on seen floor
+    inflate_around_unknown: false
 
     # --- Occupancy maps and keepout masks
     # Occupancy at or above which a cell is a wall (%)

@@ -6,6 +6,7 @@ import argparse
 import os
 import re
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
@@ -40,7 +41,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = _with_poses_joined(sys.argv[1:] if argv is None else argv)
     try:
         arguments = _parser(words[0] if words else "").parse_args(words or ["--help"])
-        with StatusLine() as progress:
+        with StatusLine() as progress, warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _report(f"warning: {message}", 0)
             text = arguments.run(arguments, progress)
         print(text, flush=True)
     except (InvalidRequest, MapError, OptionError) as error:

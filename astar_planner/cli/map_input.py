@@ -38,7 +38,7 @@ def load_map(arguments: argparse.Namespace, progress: Progress) -> Costmap:
         inflation = {"robot_radius": 0, "inflation_radius": 0}
     if arguments.keepout is not None:
         progress("adding the keepout mask")
-        costmap = costmap.with_keepout(Costmap.load(arguments.keepout, **occupancy), **inflation)
+        costmap = costmap.with_keepout(Costmap.load(arguments.keepout), **inflation)
     return costmap
 
 

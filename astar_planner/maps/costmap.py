@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import math
 import os
+import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from astar_planner.errors import MapWarning
 from astar_planner.maps.costs import Grid, checked_grid
 from astar_planner.maps.files import map_file, read_map
 from astar_planner.maps.geometry import Geometry
 from astar_planner.maps.inflation import Inflation
-from astar_planner.maps.keepout import zones_on
-from astar_planner.maps.kernels import merged
+from astar_planner.maps.keepout import Zones
 from astar_planner.maps.windows import patch_window
 from astar_planner.options import InflationOptions, OccupancyOptions
 
@@ -37,7 +40,13 @@ class Costmap(Geometry):
     ) -> Costmap:
         """Read a map_server YAML file or a Moving AI .map file, uninflated, or raise MapError."""
         with map_file(path) as file:
-            return cls._owning(*read_map(file, occupied_threshold))
+            contents = read_map(file, occupied_threshold)
+            costmap = cls._owning(contents.costs, contents.resolution, contents.origin)
+        if contents.mask_costs is not None:
+            costmap._mask_costs = contents.mask_costs
+        if contents.warning:
+            warnings.warn(f"{file}: {contents.warning}", MapWarning, stacklevel=2)
+        return costmap
 
     @property
     def costs(self) -> Grid:
@@ -49,12 +58,12 @@ class Costmap(Geometry):
         """The costmap beneath the keepout zones, or None if there are none."""
         return self._keepout[0] if self._keepout else None
 
-    def inflated(self, **options: float) -> Costmap:
-        """Grow the lethal cells by `robot_radius`, `inflation_radius` and `cost_scaling_factor`."""
+    def inflated(self, **options: Any) -> Costmap:
+        """Grow the lethal cells as Nav2 does. The keywords are those of `InflationOptions`."""
         inflation = Inflation(InflationOptions.of(**options), self)
         if self._keepout:
             beneath, zones = self._keepout
-            return beneath.inflated(**options)._under(inflation.of(zones))
+            return beneath.inflated(**options)._under(zones.inflated(inflation))
         return self._holding(inflation.of(self._costs))
 
     def patched(self, row: int, col: int, costs: ArrayLike) -> Costmap:
@@ -68,14 +77,28 @@ class Costmap(Geometry):
         cells[window] = patch
         return self._holding(cells)
 
-    def with_keepout(self, mask: Costmap, **options: float) -> Costmap:
-        """Add a mask of any geometry, its lethal cells inflated like walls with these options."""
-        inflation = Inflation(InflationOptions.of(**options), self)
-        zones = inflation.of(zones_on(self, mask, mask.costs))
+    def with_keepout(self, mask: Costmap, **options: Any) -> Costmap:
+        """Add a mask of any geometry, its lethal cells inflated like walls with these options.
+
+        The mask's lower costs are added to those of the cells beneath them.
+        """
+        zones = mask._zones_on(self, Inflation(InflationOptions.of(**options), self))
         if self._keepout:
             beneath, earlier_zones = self._keepout
-            return beneath._under(np.maximum(zones, earlier_zones))
+            return beneath._under(zones.joined(earlier_zones))
         return self._under(zones)
+
+    def transformed(self, x: float, y: float, yaw: float) -> Costmap:
+        """The same cells in another frame, given the pose there of this costmap's own frame."""
+        own_x, own_y, own_yaw = self.origin
+        frame = Geometry((1, 1), 1.0, (x, y, yaw))
+        origin = *frame.to_world(own_x, own_y), math.remainder(own_yaw + yaw, math.tau)
+        costmap = self._owning(self._costs, self.resolution, origin)
+        costmap._mask_costs = self._mask_costs
+        if self._keepout:
+            beneath, zones = self._keepout
+            costmap._keepout = beneath.transformed(x, y, yaw), zones
+        return costmap
 
     def __repr__(self) -> str:
         rows, cols = self.shape
@@ -85,7 +108,9 @@ class Costmap(Geometry):
         super().__init__(costs.shape, resolution, origin)
         costs.flags.writeable = False
         self._costs = costs
-        self._keepout: tuple[Costmap, Grid] | None = None
+        # A file's graded cells read differently as a mask, where `occupied_threshold` has no say.
+        self._mask_costs = costs
+        self._keepout: tuple[Costmap, Zones] | None = None
 
     @classmethod
     def _owning(cls, costs: Grid, resolution: float, origin: Sequence[float]) -> Costmap:
@@ -97,7 +122,11 @@ class Costmap(Geometry):
     def _holding(self, costs: Grid) -> Costmap:
         return self._owning(costs, self.resolution, self.origin)
 
-    def _under(self, zones: Grid) -> Costmap:
-        costmap = self._holding(merged(self._costs, zones))
+    def _zones_on(self, target: Geometry, inflation: Inflation) -> Zones:
+        """What this costmap, as a mask, puts on the target's cells."""
+        return Zones.of(self, self._mask_costs, target).inflated(inflation)
+
+    def _under(self, zones: Zones) -> Costmap:
+        costmap = self._holding(zones.over(self._costs))
         costmap._keepout = self, zones
         return costmap

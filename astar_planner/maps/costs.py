@@ -66,6 +66,13 @@ def costs_from_occupancy(
     return looked_up(table, occupancy)
 
 
+def costs_from_mask(occupancy: ArrayLike) -> Grid:
+    """Read a keepout mask's percentages as Nav2's filter does: only 100 is a wall."""
+    table = np.minimum((LETHAL * np.arange(256) + 50) // 100, LETHAL)
+    table[-1] = UNKNOWN
+    return looked_up(table, occupancy)
+
+
 def costs_from_scaled(scaled: ArrayLike) -> Grid:
     """Read a Nav2 costmap published as an OccupancyGrid, as the lowest cost behind each value."""
     table = np.full(256, LETHAL)

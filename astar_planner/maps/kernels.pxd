@@ -8,6 +8,7 @@ cpdef void inflate(
     Py_ssize_t bottom,
     Py_ssize_t left,
     Py_ssize_t right,
+    bint around_unknown,
 )
 cpdef object merged(const unsigned char[:, ::1] costs, const unsigned char[:, ::1] added)
 cpdef object changed_box(const unsigned char[:, ::1] before, const unsigned char[:, ::1] after)
@@ -22,7 +23,12 @@ cpdef void paint_overlaps(
 
 cdef Py_ssize_t _clipped(double coordinate, Py_ssize_t size) noexcept nogil
 cdef void _step_gaps(
-    const unsigned char* costs, const short* previous, short* gaps, Py_ssize_t width, short far
+    const unsigned char* costs,
+    const short* previous,
+    short* gaps,
+    Py_ssize_t width,
+    short far,
+    unsigned char span,
 ) noexcept nogil
 cdef void _spread(
     const short* gaps,

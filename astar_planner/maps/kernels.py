@@ -18,13 +18,15 @@ BLOCK = cython.declare(cython.Py_ssize_t, 32)
 SLIVER = cython.declare(cython.double, 0.005)
 
 
-def inflate(costs, profile, inflated, top, bottom, left, right):
+def inflate(costs, profile, inflated, top, bottom, left, right, around_unknown):
     """Write the inflation of `costs` to inflated[top:bottom, left:right].
 
     profile[gap, reach + offset] is the cost `gap` rows and `offset` columns from a lethal cell.
     Each column's gap to its nearest lethal cell comes from one sweep down and one up, a strip at
     a time so that the gaps stay in the cache; then each row takes the highest of their profiles.
+    With `around_unknown`, unknown cells count as lethal.
     """
+    span: cython.uchar = UNKNOWN - LETHAL if around_unknown else 0
     far: cython.short = cython.cast(cython.short, profile.shape[0])
     reach: cython.Py_ssize_t = profile.shape[1] // 2
     first: cython.Py_ssize_t = max(left - reach, 0)
@@ -41,19 +43,19 @@ def inflate(costs, profile, inflated, top, bottom, left, right):
     under: cython.p_short = cython.address(below[0])
     with cython.nogil:
         for row in range(max(top - far, 0), top):
-            _step_gaps(cython.address(costs[row, first]), under, under, width, far)
+            _step_gaps(cython.address(costs[row, first]), under, under, width, far, span)
         while start < bottom:
             stop = min(start + strip, bottom)
             gaps = cython.address(above[stop - start, 0])
             for col in range(width):
                 gaps[col] = far
             for row in range(min(stop + far, costs.shape[0]) - 1, stop - 1, -1):
-                _step_gaps(cython.address(costs[row, first]), gaps, gaps, width, far)
+                _step_gaps(cython.address(costs[row, first]), gaps, gaps, width, far, span)
             for row in range(stop - 1, start - 1, -1):
-                _step_gaps(cython.address(costs[row, first]), gaps, gaps - width, width, far)
+                _step_gaps(cython.address(costs[row, first]), gaps, gaps - width, width, far, span)
                 gaps -= width
             for row in range(start, stop):
-                _step_gaps(cython.address(costs[row, first]), under, under, width, far)
+                _step_gaps(cython.address(costs[row, first]), under, under, width, far, span)
                 for col in range(width):
                     gaps[col] = min(gaps[col], under[col])
                 _spread(
@@ -161,14 +163,18 @@ def _clipped(coordinate, size):
     return cython.cast(cython.Py_ssize_t, min(max(coordinate, 0), size))
 
 
-def _step_gaps(costs, previous, gaps, width, far):
-    """Carry each column's count of rows since a lethal cell, at most `far`, over one row."""
+def _step_gaps(costs, previous, gaps, width, far, span):
+    """Carry each column's count of rows since an obstacle, at most `far`, over one row.
+
+    Obstacles are the costs from LETHAL to LETHAL + span.
+    """
     lethal: cython.uchar = LETHAL
     col: cython.Py_ssize_t
     for col in range(width):
         longer: cython.short = previous[col] + 1
         longer = min(longer, far)
-        gaps[col] = 0 if costs[col] == lethal else longer
+        above_lethal: cython.uchar = costs[col] - lethal  # Lower costs wrap round to 2 or more.
+        gaps[col] = 0 if above_lethal <= span else longer
 
 
 def _spread(gaps, width, far, profile, reach, added):

@@ -10,7 +10,6 @@ from astar_planner.maps.costmap import Costmap
 from astar_planner.maps.costs import Grid, checked_grid
 from astar_planner.maps.geometry import Geometry
 from astar_planner.maps.inflation import Inflation
-from astar_planner.maps.keepout import zones_on
 from astar_planner.maps.windows import Window, changed_window, patch_window
 from astar_planner.options import InflationOptions
 
@@ -77,7 +76,7 @@ class _Layers:
         inflation = Inflation(options, geometry)
         self.cells = cells
         self._inflation = inflation if inflate else None
-        self._zones = inflation.of(zones_on(geometry, mask, mask.costs)) if mask else None
+        self._zones = mask._zones_on(geometry, inflation) if mask else None
         self._publish(geometry, inflation.of(cells) if inflate else cells)
 
     def replace(self, cells: Grid) -> None:

@@ -64,3 +64,18 @@ def test_reproduces_a_running_nav2(shared, name):
     costmap = Costmap.load(shared / f"maps/ros/nav2_{name}/{name}.yaml")
     recorded = np.load(shared / f"nav2-runs/nav2_{name}.npz")["costs"]
     assert (costmap.inflated(robot_radius=0.2255).costs == recorded).mean() >= 0.999
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_around_unknown_is_as_if_unknown_cells_and_all_beyond_the_edge_were_walls(seed):
+    rng = np.random.default_rng(seed)
+    costs = random_costs(rng, most=rng.choice([4, 90]))
+    if seed % 2:
+        costs[costs == 255] = 0
+    radii = rng.uniform(0, [0.6, 2, 5])
+    walled = np.pad(np.minimum(costs, 254), 1, constant_values=254)
+    options = dict(
+        zip(["robot_radius", "inflation_radius", "cost_scaling_factor"], radii, strict=True)
+    )
+    inflated = Costmap(costs).inflated(**options, inflate_around_unknown=True)
+    np.testing.assert_array_equal(inflated.costs, nav2_inflation(walled, 0.05, *radii)[1:-1, 1:-1])

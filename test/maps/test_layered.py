@@ -12,7 +12,11 @@ from astar_planner.options import InflationOptions
 @pytest.mark.parametrize("seed", range(20))
 def test_any_history_equals_a_fresh_start(seed):
     rng = np.random.default_rng(seed)
-    options, inflate, mask = InflationOptions(), seed % 3 > 0, None
+    options, inflate, mask = (
+        InflationOptions(inflate_around_unknown=seed % 2 > 0),
+        seed % 3 > 0,
+        None,
+    )
     source = Costmap(random_costs(rng, 200))
     layered = LayeredMap(options, inflate)
     layered.set_map(source)
@@ -31,7 +35,7 @@ def test_any_history_equals_a_fresh_start(seed):
             mask = Costmap(patch, 0.08, (1, 1, 0.3)) if rng.random() < 0.8 else None
             layered.set_keepout(mask)
         else:
-            options = InflationOptions(*rng.uniform(0, [0.5, 2, 5]))
+            options = InflationOptions(*rng.uniform(0, [0.5, 2, 5]), rng.random() < 0.5)
             layered.configure(options)
         beneath = source.inflated(**asdict(options)) if inflate else source
         expected = beneath.with_keepout(mask, **asdict(options)) if mask else beneath

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from astar_planner.errors import MapError
-from astar_planner.maps.costs import Grid
+from astar_planner.maps.files.contents import MapContents
 from astar_planner.maps.files.map_server import image_of, read_map_server
 from astar_planner.maps.files.moving_ai import read_moving_ai
 
@@ -16,6 +16,8 @@ from astar_planner.maps.files.moving_ai import read_moving_ai
 @contextmanager
 def map_file(name: str | os.PathLike[str]) -> Iterator[Path]:
     """The file's path; whatever goes wrong with it becomes a MapError that starts with it."""
+    if "\0" in os.fspath(name):
+        raise MapError(f"{os.fspath(name)!r} is not a file name")
     path = Path(os.path.expanduser(name))
     try:
         yield path
@@ -25,10 +27,9 @@ def map_file(name: str | os.PathLike[str]) -> Iterator[Path]:
         raise MapError(f"{path}: {error}") from error
 
 
-def read_map(path: Path, occupied_threshold: int) -> tuple[Grid, float, Sequence[float]]:
-    """The costs, resolution and origin in a map file."""
+def read_map(path: Path, occupied_threshold: int) -> MapContents:
     if is_moving_ai(path):
-        return read_moving_ai(path), 1.0, (0.0, 0.0, 0.0)
+        return MapContents(read_moving_ai(path))
     return read_map_server(path, occupied_threshold)
 
 

@@ -30,8 +30,11 @@ def read_image(path: Path) -> tuple[Grid, Mask | None]:
         return (_read_pgm(path, header), None) if header else _read_with_pillow(path)
     except Image.UnidentifiedImageError as error:
         raise MapError(f"image {path} is empty, damaged or of an unknown format") from error
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
+    except (OSError, MapError) as error:
         raise MapError(f"image {path}: {error}") from error
+    except Exception as error:
+        # Pillow's decoders fail on damaged files with almost any error, MemoryError included.
+        raise MapError(f"image {path} is damaged: {error!r}") from error
 
 
 def _read_pgm(path: Path, header: re.Match[bytes]) -> Grid:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import re
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
@@ -11,28 +12,42 @@ import yaml
 from numpy.typing import NDArray
 
 from astar_planner.errors import MapError
-from astar_planner.maps.costs import UNKNOWN, Grid, costs_from_occupancy, looked_up
+from astar_planner.maps.costs import UNKNOWN, Grid, costs_from_mask, costs_from_occupancy, looked_up
+from astar_planner.maps.files.contents import MapContents
 from astar_planner.maps.files.images import read_image
 
 _MODES = ("trinary", "scale", "raw")
 _BOOLEANS = {**yaml.SafeLoader.bool_values, "y": True, "n": False}
 _MAX_YAML_BYTES = 1 << 20
+_UNKNOWN_GREY = 205  # What map_saver writes for unknown space.
 
 # YAML nodes, not values: PyYAML would take 5e-2 for text, where map_server reads a number.
 Fields = dict[str, yaml.Node]
 
 
-def read_map_server(path: Path, occupied_threshold: int) -> tuple[Grid, float, list[float]]:
+def read_map_server(path: Path, occupied_threshold: int) -> MapContents:
     """The costs, resolution and origin of the grid that map_server would publish."""
     fields = _read_fields(path)
     resolution, origin = _number(fields, "resolution"), _origin(fields)
     mode = _text(fields, "mode").lower() if "mode" in fields else "trinary"
-    table = costs_from_occupancy(_occupancy_of_grey(fields, mode), occupied_threshold)
+    occupancy = _occupancy_of_grey(fields, mode)
+    as_map = costs_from_occupancy(occupancy, occupied_threshold)
     grey, transparent = read_image(_image_path(path, fields))
-    costs = looked_up(table, grey)
-    if transparent is not None and mode != "raw":
-        costs[transparent] = UNKNOWN
-    return costs[::-1], resolution, origin
+
+    def cells(cost_of_grey: Grid) -> Grid:
+        costs = looked_up(cost_of_grey, grey[::-1])
+        if transparent is not None and mode != "raw":
+            costs[transparent[::-1]] = UNKNOWN
+        return costs
+
+    mask_costs = None if mode == "trinary" else cells(costs_from_mask(occupancy))
+    warning = ""
+    if occupancy[_UNKNOWN_GREY] == 0 and _UNKNOWN_GREY in grey:
+        warning = (
+            f"grey {_UNKNOWN_GREY}, which map_saver writes for unknown space, reads as free under "
+            f"free_thresh {_text(fields, 'free_thresh')}; 0.196 keeps that space unknown"
+        )
+    return MapContents(cells(as_map), resolution, origin, mask_costs, warning)
 
 
 def image_of(path: Path) -> Path:
@@ -48,16 +63,24 @@ def _read_fields(path: Path) -> Fields:
     try:
         # map_server accepts tabs, and PyYAML does not.
         root = yaml.compose(source.replace(b"\t", b" "), yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
         raise MapError(f"{expected}: {_problem(error)}") from error
     if not isinstance(root, yaml.MappingNode):
         raise MapError(f"{expected}, but found no 'key: value' lines")
     fields: Fields = {}
     for key, value in root.value:
-        first = fields.setdefault(str(key.value), value)
-        if first is not value and repr(first) != repr(value):
+        if not isinstance(key, yaml.ScalarNode):
+            continue
+        if _spelling(fields.setdefault(key.value, value)) != _spelling(value):
             raise MapError(f"{key.value} has a second value on line {key.start_mark.line + 1}")
     return fields
+
+
+def _spelling(node: yaml.Node) -> object:
+    """Enough to tell two values apart. Aliases could make a deeper comparison endless."""
+    if isinstance(node, yaml.SequenceNode):
+        return [each.value if isinstance(each, yaml.ScalarNode) else None for each in node.value]
+    return node.value if isinstance(node, yaml.ScalarNode) else None
 
 
 def _problem(error: Exception) -> str:
@@ -65,7 +88,9 @@ def _problem(error: Exception) -> str:
         return f"line {error.problem_mark.line + 1}: {error.problem}"
     if isinstance(error, yaml.reader.ReaderError):
         return f"byte {error.position} is not UTF-8 text"
-    return "its brackets nest too deeply"
+    if isinstance(error, RecursionError):
+        return "its brackets nest too deeply"
+    return "it has an escape or a number that is out of range"
 
 
 def _field(fields: Fields, key: str) -> yaml.Node:
@@ -135,6 +160,8 @@ def _occupancy_of_grey(fields: Fields, mode: str) -> NDArray[np.int8]:
 def _image_path(yaml_path: Path, fields: Fields) -> Path:
     """The named image or, for a map that came from another machine, the one beside the YAML."""
     name = _text(fields, "image")
+    if re.search("[\0\ud800-\udfff]", name):
+        raise MapError(f"image {name!r} is not a file name")
     named = yaml_path.parent / os.path.expanduser(name)
     for candidate in (named, yaml_path.parent / PureWindowsPath(name).name):
         if os.path.isfile(candidate):
