@@ -6,6 +6,9 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from astar_planner.errors import MapError
 
 Cell = tuple[int, int]
@@ -96,3 +99,9 @@ def _checked_origin(origin: Any) -> tuple[float, float, float]:
     raise MapError(
         f"origin must be x, y and yaw, each from {-MAX_ORIGIN:g} to {MAX_ORIGIN:g}, not {origin!r}"
     )
+
+
+def polyline_length(points: NDArray[Any]) -> float:
+    """The length of the line through rows that begin with two coordinates."""
+    steps = points[1:, :2] - points[:-1, :2]
+    return float(np.hypot(steps[:, 0], steps[:, 1]).sum())
