@@ -11,17 +11,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from astar_planner.maps import INSCRIBED, LETHAL, UNKNOWN, Costmap
+from astar_planner.explain.map_image import MAP_COLOURS, Colour, map_image
+from astar_planner.maps import UNKNOWN, Costmap
 
 if TYPE_CHECKING:
     from astar_planner.planning import Plan
 
-Colour = tuple[int, int, int]
 INK, WHITE = (38, 45, 58), (255, 255, 255)
 BLUE, GREEN, RED = (23, 105, 224), (18, 150, 90), (217, 48, 62)
 ORANGE, PALE_BLUE = (240, 140, 20), (130, 195, 245)
-
-ROSE = (226, 150, 165)
 
 _LONG_SIDE = 1400
 _LEAST_WIDTH = 960
@@ -31,20 +29,6 @@ _CRISP, _SMOOTH = 0, 5
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 # OpenCV takes fractional pixels as fixed point.
 _SHIFT = 4
-
-
-def map_image(costs: NDArray[np.uint8], shrink: int = 1) -> Image.Image:
-    """A palette image, top row first, with a pixel for every `shrink` by `shrink` cells."""
-    # Adding one wraps unknown to the lowest value, so a maximum keeps even the thinnest wall.
-    ranks: Any = costs + np.uint8(1)
-    if shrink > 1:
-        kernel = np.ones((shrink, shrink), np.uint8)
-        ranks = cv2.dilate(ranks, kernel, anchor=(0, 0))[::shrink, ::shrink]
-    palette = np.linspace((253, 253, 251), (205, 217, 232), 256)
-    palette[[INSCRIBED, LETHAL, UNKNOWN]] = (172, 187, 208), INK, (222, 221, 216)
-    image = Image.fromarray(np.ascontiguousarray(ranks[::-1]))
-    image.putpalette(np.roll(palette, 1, axis=0).astype(np.uint8).tobytes())
-    return image
 
 
 class Picture:
@@ -59,11 +43,10 @@ class Picture:
             self._scale = math.floor(self._scale)
         shrink = max(1, int(1 / self._scale))
         window = np.s_[low[1] : high[1], low[0] : high[0]]
-        colours = np.array(map_image(costmap.costs[window], shrink).convert("RGB"))
+        colours = np.array(map_image(costmap, window, shrink).convert("RGB"))
         self._legend: dict[str, Colour] = {}
-        if beneath := costmap.without_keepout:
-            zones = (costmap.costs[window] == LETHAL) & (beneath.costs[window] != LETHAL)
-            colours[zones[::shrink, ::shrink][::-1]] = self._legend["keepout"] = ROSE
+        if costmap.without_keepout:
+            self._legend["keepout"] = MAP_COLOURS["keepout"]
         width, height = np.maximum(np.rint(size * self._scale), 1).astype(int).tolist()
         blend = _CRISP if self._scale >= 2 else _SMOOTH
         pixels = np.array(Image.fromarray(colours).resize((width, height), blend))

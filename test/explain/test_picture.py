@@ -3,7 +3,8 @@ import pytest
 from explain.rooms import GOAL, START, walled_room
 
 from astar_planner import Costmap, Planner
-from astar_planner.explain.picture import BLUE, GREEN, INK, RED, ROSE, Picture, draw_plan
+from astar_planner.explain.map_image import MAP_COLOURS
+from astar_planner.explain.picture import BLUE, GREEN, INK, RED, Picture, draw_plan
 from astar_planner.maps import LETHAL, UNKNOWN
 
 
@@ -56,4 +57,6 @@ def test_a_short_trip_on_a_huge_map_is_shown_close_up(around, least_pixels):
 def test_keepout_zones_differ_from_walls():
     mask = Costmap(np.full((5, 5), LETHAL, np.uint8), 0.1, (1, 3, 0))
     image = drawn(walled_room().with_keepout(mask))
-    assert np.ptp(where(image, ROSE), axis=1) + 1 == pytest.approx(5 * (1400 // 60))
+    assert np.ptp(where(image, MAP_COLOURS["keepout"]), axis=1) + 1 == pytest.approx(
+        5 * (1400 // 60)
+    )
