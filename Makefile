@@ -3,7 +3,7 @@
 #   make                  install and compile
 #   make demo [MAP=file]  drive a simulated robot through a warehouse
 #   make test [ARGS=...]  run the tests; ARGS go to pytest
-#   make lint             ruff and mypy
+#   make lint             ruff, mypy and clang-format
 #   make bench [MAPS=...] time the planner beside its peers
 #   make clean
 #
@@ -54,6 +54,7 @@ test: build $(VENV)/test.txt $(VENV)/generators
 
 lint: $(VENV)/lint.txt
 	$(RUN) ruff check . && ruff format --check . && mypy
+	$(RUN) clang-format --dry-run --Werror $(shell find nav2_plugin benchmarks test -name '*.[ch]pp')
 
 bench: build $(VENV)/bench.txt
 	$(RUN) python -m benchmarks $(MAPS)

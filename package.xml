@@ -11,6 +11,17 @@
   <build_depend>python3-dev</build_depend>
   <build_depend>python3-setuptools</build_depend>
 
+  <!-- For the Nav2 plugin. Without Nav2, the rest still builds. -->
+  <buildtool_depend>ament_cmake</buildtool_depend>
+  <build_depend>nav_msgs</build_depend>
+  <build_depend>pybind11-dev</build_depend>
+  <depend>nav2_core</depend>
+  <depend>nav2_costmap_2d</depend>
+  <depend>pluginlib</depend>
+  <depend>rclcpp</depend>
+  <depend>rclcpp_lifecycle</depend>
+  <depend>tf2_ros</depend>
+
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-pil</exec_depend>

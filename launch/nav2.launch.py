@@ -1,26 +1,19 @@
-"""Start a Nav2 bring-up in which astar_planner answers in planner_server's place.
+"""Start a Nav2 bring-up with astar_planner as its GridBased planner.
 
-planner_server still runs, because it hosts the global costmap, but its actions and is_path_valid
-move under its own name and ours take theirs. So every behaviour tree and client works unchanged.
-Arguments other than `bringup` are those of the bring-up itself.
+It swaps that plugin in a copy of the parameter file, and changes nothing else. Arguments other
+than `bringup` are those of the bring-up itself.
 """
 
 from pathlib import Path
 
-from ament_index_python.packages import get_package_share_path
+from ament_index_python import get_package_share_path, has_resource
 from launch import LaunchDescription
-from launch.actions import (
-    DeclareLaunchArgument,
-    GroupAction,
-    IncludeLaunchDescription,
-    OpaqueFunction,
-)
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
 from launch.launch_description_sources import AnyLaunchDescriptionSource
-from launch_ros.actions import SetRemap
+from launch.logging import get_logger
 
-from astar_planner.ros import launching
-
-SHARE = get_package_share_path("astar_planner")
+from astar_planner.nav2.swap import stranded_settings, swapped
+from astar_planner.ros.launching import read_parameters, temporary_yaml
 
 
 def find_bringup(name):
@@ -48,31 +41,15 @@ def start_nav2(context):
         argument.visit(context)
     arguments = {argument.name: settings[argument.name] for argument in declared}
 
-    ours = launching.read_parameters(SHARE / "config" / "nav2.yaml")
-    users = {}
-    if "params_file" in settings:
-        users = launching.read_parameters(settings["params_file"])
-        arguments["params_file"] = launching.temporary_yaml(launching.for_nav2(users, ours))
-    return [
-        *(SetRemap(f"planner_server:{name}", f"~/{name}") for name in launching.PLANNER_INTERFACES),
-        IncludeLaunchDescription(bringup, launch_arguments=arguments.items()),
-        # This comes last because a simulation may only set use_sim_time as it runs.
-        OpaqueFunction(function=start_planner, args=[launching.for_planner(users, ours)]),
-    ]
-
-
-def start_planner(context, parameters):
-    namespace = context.launch_configurations.get("namespace", "").strip("/")
-    planner = IncludeLaunchDescription(
-        AnyLaunchDescriptionSource(str(SHARE / "launch" / "planner.launch.py")),
-        launch_arguments=[
-            ("params_file", launching.temporary_yaml(parameters)),
-            # Absolute, in case a parent launch file has pushed the same namespace.
-            ("namespace", f"/{namespace}" if namespace else ""),
-        ],
-    )
-    remappings = [SetRemap(f"~/{name}", name) for name in launching.PLANNER_INTERFACES]
-    return [GroupAction([*remappings, planner])]
+    if "params_file" not in settings:
+        raise ValueError(f"{settings['bringup']} has no params_file in which to swap the planner")
+    parameters = read_parameters(settings["params_file"])
+    if message := stranded_settings(parameters):
+        get_logger("astar_planner").warning(message)
+    arguments["params_file"] = temporary_yaml(swapped(parameters))
+    if not has_resource("nav2_core__pluginlib__plugin", "astar_planner"):
+        raise ValueError("astar_planner was built without its Nav2 plugin: run colcon build again")
+    return [IncludeLaunchDescription(bringup, launch_arguments=arguments.items())]
 
 
 def generate_launch_description():
