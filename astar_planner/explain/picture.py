@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import cv2
@@ -13,6 +14,7 @@ from PIL import Image
 
 from astar_planner.explain.map_image import MAP_COLOURS, Colour, map_image
 from astar_planner.maps import UNKNOWN, Costmap
+from astar_planner.polygons import checked_polygon
 
 if TYPE_CHECKING:
     from astar_planner.planning import Plan
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 INK, WHITE = (38, 45, 58), (255, 255, 255)
 BLUE, GREEN, RED = (23, 105, 224), (18, 150, 90), (217, 48, 62)
 ORANGE, PALE_BLUE = (240, 140, 20), (130, 195, 245)
+PURPLE, GREY = (170, 40, 190), (130, 136, 148)
 
 _LONG_SIDE = 1400
 _LEAST_WIDTH = 960
@@ -66,6 +69,23 @@ class Picture:
         self._stroke(self.pixels_at(points), colour, width)
         self._legend[label] = colour
 
+    def path(self, poses: ArrayLike, reversing: ArrayLike = False, footprint: Any = "") -> None:
+        """The line through (x, y, yaw) poses, and the robot's outline at intervals along it.
+
+        `reversing` is as in a Plan: whether the robot leaves each pose backwards.
+        """
+        poses = np.asarray(poses, dtype=np.float64)
+        backwards = np.broadcast_to(reversing, len(poses))
+        gear_changes = (np.flatnonzero(backwards[1:] != backwards[:-1]) + 1).tolist()
+        stops = [0, *gear_changes, len(poses) - 1]
+        stretches = [(poses[a : b + 1], backwards[a]) for a, b in pairwise(stops)]
+        outline = np.array(checked_polygon(footprint))
+        for stretch, back in stretches if outline.size else ():
+            self._outlines(stretch, outline, PURPLE if back else BLUE)
+        self.line(poses, WHITE, 6)
+        for stretch, back in stretches:
+            self.line(stretch, PURPLE if back else BLUE, 3, "reversing" if back else "path")
+
     def area(self, corners: ArrayLike, colour: Colour, label: str = "") -> None:
         cv2.fillPoly(self._pixels, [_fixed(self.pixels_at(corners))], colour, cv2.LINE_AA, _SHIFT)
         self._legend[label] = colour
@@ -107,6 +127,17 @@ class Picture:
             self._write(name, hub + (tip - hub) * 1.45, INK, centred=True)
         return Image.fromarray(self._pixels)
 
+    def _outlines(self, poses: NDArray[np.float64], outline: Any, colour: Colour) -> None:
+        """Draw the outline at both ends, and about every half of its length between them."""
+        reach = np.hypot(*outline.T).max()
+        steps = np.diff(np.column_stack([poses[:, :2], reach * np.unwrap(poses[:, 2])]), axis=0)
+        moved = np.append(0, np.linalg.norm(steps, axis=1).cumsum())
+        spacing = max(0.6 * np.ptp(outline[:, 0]), 12 * self._costmap.resolution / self._scale)
+        marks = np.linspace(0, moved[-1], math.ceil(moved[-1] / spacing) + 1)
+        for pose in poses[np.unique(np.searchsorted(moved, marks))]:
+            corners = self.pixels_at(_placed(outline, pose))
+            self._stroke([*corners, corners[0]], colour, 1)
+
     def _cells(self, points: ArrayLike) -> NDArray[np.float64]:
         points = np.asarray(points, dtype=np.float64)
         return np.column_stack(self._costmap.to_grid(points[:, 0], points[:, 1]))
@@ -142,6 +173,11 @@ def draw_plan(costmap: Costmap, plan: Plan, goals: Sequence[Sequence[float]] = (
     return picture.finished(
         f"{plan.length:.2f} m, cost {plan.cost:.2f}, {plan.expanded:,} expanded"
     )
+
+
+def _placed(outline: NDArray[np.float64], pose: NDArray[np.float64]) -> Any:
+    cos, sin = math.cos(pose[2]), math.sin(pose[2])
+    return pose[:2] + outline @ np.array([[cos, sin], [-sin, cos]])
 
 
 def _window(costmap: Costmap, focus: NDArray[np.float64]) -> tuple[Any, Any]:
