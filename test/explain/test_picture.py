@@ -72,10 +72,10 @@ def test_the_outline_follows_the_yaw_and_reversing_has_its_own_colour():
     pixels = np.asarray(picture.finished(""))[:-86].astype(int)
     red, green, blue = np.moveaxis(pixels, 2, 0)
     for drawn_with, corners in (
-        (blue > red + 100, [(0.8, 1.2), (3.6, 0.4)]),
+        (blue > red + 100, [(0.8, 1.2), (3.6, 0.8)]),
         (red > green + 60, [(2.8, 2.2), (3.2, 0.4)]),
     ):
         seen = np.argwhere(drawn_with)[:, ::-1]
         expected = picture.pixels_at(corners)
         assert seen.min(axis=0) == pytest.approx(expected[0], abs=3)
-        assert seen.max(axis=0)[1] == pytest.approx(expected[1, 1], abs=3)
+        assert seen.max(axis=0) == pytest.approx(expected[1], abs=3)
