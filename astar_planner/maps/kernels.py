@@ -22,11 +22,13 @@ def inflate(costs, profile, inflated, top, bottom, left, right, around_unknown):
     """Write the inflation of `costs` to inflated[top:bottom, left:right].
 
     profile[gap, reach + offset] is the cost `gap` rows and `offset` columns from a lethal cell.
-    Each column's gap to its nearest lethal cell comes from one sweep down and one up, a strip at
-    a time so that the gaps stay in the cache; then each row takes the highest of their profiles.
+    A cell's gap is the number of rows to the nearest lethal cell in its column. One sweep down and
+    one up find the gaps, a strip of rows at a time so that they stay in the cache. Then each cell
+    lays the profile's row for its gap over its own row, and the highest cost wins.
     With `around_unknown`, unknown cells count as lethal.
     """
     span: cython.uchar = UNKNOWN - LETHAL if around_unknown else 0
+    # A gap of `far` rows or more gives no cost, so gaps stop counting there.
     far: cython.short = cython.cast(cython.short, profile.shape[0])
     reach: cython.Py_ssize_t = profile.shape[1] // 2
     first: cython.Py_ssize_t = max(left - reach, 0)
@@ -196,7 +198,8 @@ def _spread(gaps, width, far, profile, reach, added):
                 continue
             centre: cython.Py_ssize_t = gap * (2 * reach + 1) + reach
             added[col] = max(added[col], profile[centre])
-            # A neighbour with no larger gap is nearer to every cell on its side.
+            # If the next column's gap is no larger, its obstacle is the nearer one for every cell
+            # on that side, so this column need not spread its costs that way.
             if col > 0 and gaps[col - 1] > gap:
                 _raise(added + col - reach, profile + centre - reach, reach)
             if col + 1 < width and gaps[col + 1] > gap:
