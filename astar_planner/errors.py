@@ -16,6 +16,9 @@ class OptionError(ValueError):
 class PlanningError(Exception):
     """A request has no plan."""
 
+    waypoint: int | None = None
+    """Among several goals, the index of the one at fault. A tour's `end` comes after them all."""
+
 
 class InvalidRequest(PlanningError, ValueError):
     """A pose or a list of goals is malformed."""

@@ -1,4 +1,4 @@
-"""Puts plans together: from a route and its ends, or from several legs."""
+"""Puts a plan together from a route and its ends."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.maps import INSCRIBED, LETHAL, MAX_PASSABLE, UNKNOWN
+from astar_planner.maps import UNKNOWN
 from astar_planner.planning.cache.snapshot import Snapshot
 from astar_planner.planning.ends.escape import Stretch
 from astar_planner.planning.ends.settling import Ends
@@ -41,32 +41,11 @@ def assemble(snapshot: Snapshot, ends: Ends, route: Route) -> Plan:
         visited = np.concatenate([plan.cells.T, np.array([rows, cols], np.int32)], axis=1)
         places = np.ravel_multi_index(tuple(visited), costmap.shape, mode="clip")
         plan.crosses_unknown = bool((costmap.costs.take(places) == UNKNOWN).any())
-    plan.goal_offset, plan.trace = ends.goal_offset, route.trace
+    plan.goal_offset, plan.partial, plan.trace = ends.goal_offset, ends.partial, route.trace
     return plan
 
 
-def join(legs: Sequence[Plan], order: tuple[int, ...]) -> Plan:
-    """One plan from legs that each begin where the last one ends."""
-    poses = np.concatenate([legs[0].poses, *(leg.poses[1:] for leg in legs[1:])])
-    poses[-1] = legs[-1].poses[-1]  # The last leg may be no more than a turn on the spot.
-    return Plan(
-        poses=poses,
-        cells=np.concatenate([legs[0].cells, *(leg.cells[1:] for leg in legs[1:])]),
-        cost=sum(leg.cost for leg in legs),
-        length=sum(leg.length for leg in legs),
-        expanded=sum(leg.expanded for leg in legs),
-        bound=max(leg.bound for leg in legs),
-        goal_offset=max(leg.goal_offset for leg in legs),
-        escaped=legs[0].escaped,
-        crosses_unknown=any(leg.crosses_unknown for leg in legs),
-        order=order,
-    )
-
-
 def _prepend_escape(snapshot: Snapshot, ends: Ends, plan: Plan) -> None:
-    costmap = snapshot.costmap
-    weights = ends.terrain.weights.copy()
-    weights[[INSCRIBED, LETHAL]] = weights[MAX_PASSABLE]
     if plan.length == 0:
         plan.poses = plan.poses[:0]
     for stretch in reversed(ends.escape):
@@ -76,9 +55,7 @@ def _prepend_escape(snapshot: Snapshot, ends: Ends, plan: Plan) -> None:
             plan.poses = np.concatenate([poses[:-1] if len(plan.poses) else poses, plan.poses])
         plan.cells = np.concatenate([stretch.cells[:-1], plan.cells])
         plan.length += length
-        along = weights[costmap.costs[tuple(stretch.cells.T)]]
-        steps = np.hypot(*np.diff(stretch.cells, axis=0).T)
-        plan.cost += float(steps @ (along[1:] + along[:-1])) / 2 * costmap.resolution
+    plan.cost += ends.escape_cost * snapshot.costmap.resolution
     plan.escaped = True
 
 

@@ -11,7 +11,7 @@ from astar_planner.errors import GoalOccupied
 from astar_planner.maps.geometry import Cell, Pose
 from astar_planner.planning.cache.map_cache import GuidedSnapshot
 from astar_planner.planning.cache.snapshot import Snapshot
-from astar_planner.planning.ends.settling import Point
+from astar_planner.planning.ends.point import Point
 from astar_planner.search.grid.heuristic import Heuristic
 from astar_planner.search.grid.kernel import Search
 from astar_planner.search.grid.terrain import UNIT

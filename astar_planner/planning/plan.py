@@ -62,6 +62,23 @@ class Plan:
     """The path stops short of its goal, by `goal_offset`."""
     reverse_flags: NDArray[np.bool_] | None = None
     """The store behind `reversing`; None for a robot that only drives forwards."""
+    joints: tuple[int, ...] = ()
+    """The store behind `leg_ends`: the poses at which one leg meets the next."""
+    partial_legs: tuple[int, ...] = ()
+    """The store behind `missed`, for a plan of several legs."""
+
+    @property
+    def leg_ends(self) -> tuple[int, ...]:
+        """The index of the pose at each goal of `order`, and then at a tour's `end`."""
+        return (*self.joints, len(self.poses) - 1)
+
+    @property
+    def missed(self) -> tuple[int, ...]:
+        """Indices of the goals that a partial path only approaches. A tour's `end` comes last."""
+        if not self.joints:
+            return self.order if self.partial else ()
+        goals = (*self.order, len(self.order))
+        return tuple(goals[leg] for leg in self.partial_legs)
 
     @property
     def reversing(self) -> NDArray[np.bool_]:

@@ -91,16 +91,34 @@ class Planner:
         """One path through the goals in the order given."""
         return self._request(cancel).through(start, goals)
 
-    def tour(self, start: Pose, goals: Iterable[Pose], *, cancel: Cancel | None = None) -> Plan:
-        """One path through all the goals in the cheapest order, with no return."""
-        return self._request(cancel).tour(start, goals)
+    def tour(
+        self,
+        start: Pose,
+        goals: Iterable[Pose],
+        *,
+        end: Pose | None = None,
+        cancel: Cancel | None = None,
+    ) -> Plan:
+        """One path through all the goals in the cheapest order, and then to any `end`."""
+        return self._request(cancel).tour(start, goals, end)
+
+    def nearest(self, start: Pose, goals: Iterable[Pose], *, cancel: Cancel | None = None) -> Plan:
+        """The plan to the goal that costs least, whose index is `plan.order[0]`."""
+        return self._request(cancel).nearest(start, goals)
+
+    def cost_matrix(
+        self, poses: Iterable[Pose], *, cancel: Cancel | None = None
+    ) -> NDArray[np.float64]:
+        """At [i, j], the cost of a plan from pose i to pose j; infinite where there is none."""
+        return self._request(cancel).cost_matrix(poses)
 
     def blocked_poses(
-        self, points: ArrayLike, *, max_cost: int = INSCRIBED, unknown_blocks: bool = False
+        self, points: ArrayLike, *, max_cost: int = INSCRIBED, unknown_blocks: bool | None = None
     ) -> list[int]:
         """Indices of the (x, y) points that are off the map, blocked, or cost `max_cost` or more.
 
-        A leading escape from a blocked start is not counted.
+        A leading escape from a blocked start is not counted. Unknown cells are blocked if the
+        `unknown` option forbids them, unless `unknown_blocks` says otherwise.
         """
         return blocked_poses(self._cache.current.snapshot, points, max_cost, unknown_blocks)
 

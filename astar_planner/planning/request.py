@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from astar_planner.errors import InvalidRequest, NoViapointsGiven, PlanningError
-from astar_planner.maps.geometry import Cell, Pose
-from astar_planner.planning.assembly import join
-from astar_planner.planning.ends.settling import Ends, settle_ends
+from astar_planner.errors import InvalidRequest, NoValidPath, PlanningError
+from astar_planner.maps.geometry import Pose
+from astar_planner.planning.ends.point import Point
+from astar_planner.planning.ends.settling import UNREACHABLE, Departure, Ends
 from astar_planner.planning.legs.seam import Conditions, LegPlanner
 from astar_planner.planning.plan import Plan
-from astar_planner.planning.router import Route, Router
+from astar_planner.planning.router import Router
+from astar_planner.planning.tours.joining import join
+from astar_planner.planning.tours.matrix import cost_matrix
+from astar_planner.planning.tours.nearest import cheapest_first
 from astar_planner.planning.tours.ordering import MAX_GOALS, cheapest_order
+from astar_planner.planning.tours.stops import Stops
+from astar_planner.planning.tours.surveyor import Surveyor
+from astar_planner.planning.tours.waypoints import listed, listed_goals, naming_waypoint
+
+_ROUNDING = 2e-5  # By which the search's integer costs may differ from true ones, relatively.
 
 
 @dataclass(slots=True)
@@ -24,75 +33,92 @@ class Request:
     conditions: Conditions
     legs: LegPlanner
     router: Router
-    """Gives the disc's costs between goals, by which a tour is ordered."""
 
     def leg(self, start: Pose, goal: Pose) -> Plan:
         return self.legs.plan(self.conditions, start, goal)
 
     def through(self, start: Pose, goals: Iterable[Pose]) -> Plan:
-        goals = _listed(goals)
-        return self._visit(start, goals, tuple(range(len(goals))))
+        goals = listed_goals(goals)
+        order = tuple(range(len(goals)))
+        return join(self._legs(start, goals, order, len(goals)), order)
 
-    def tour(self, start: Pose, goals: Iterable[Pose]) -> Plan:
-        goals = _listed(goals)
+    def cost_matrix(self, poses: Iterable[Pose]) -> NDArray[np.float64]:
+        return cost_matrix(self.conditions, listed(poses, "poses"))
+
+    def tour(self, start: Pose, goals: Iterable[Pose], end: Pose | None) -> Plan:
+        goals = listed_goals(goals)
         if len(goals) > MAX_GOALS:
             raise InvalidRequest(f"a tour takes at most {MAX_GOALS} goals, not {len(goals)}")
-        snapshot = self.conditions.guided.snapshot
-        stops: list[Ends] = []
-        for index, goal in enumerate(goals):
-            with _naming_waypoint(index, len(goals)):
-                origin = snapshot.costmap.centre(*stops[0].first) if stops else start
-                stops.append(
-                    settle_ends(
-                        snapshot, origin, goal, self.conditions.tolerance, self.conditions.poll
-                    )
-                )
+        conditions, asked = self.conditions, goals if end is None else [*goals, end]
+        snapshot = conditions.guided.snapshot
+        departure, possible = Departure(conditions, start), []
+        for index, goal in enumerate(asked):
+            with naming_waypoint(index, len(goals)):
+                possible.append(departure.ends_for(goal, snapshot.options.allow_partial))
+        surveyor = Surveyor(conditions)
+        stops = Stops(snapshot, surveyor, possible, end is not None)
+        order, least = cheapest_order(stops, conditions.poll or (lambda: None))
 
-        cells = [stops[0].first, *(stop.goal.cell for stop in stops)]
-        costs = np.zeros((len(cells), len(cells)))
-        expanded = 0
-        # Runs of pairs share a goal, and so one search tree.
-        for a, b in itertools.combinations(range(len(cells)), 2):
-            route = self._between(cells[b], cells[a])
-            costs[a, b] = costs[b, a] = route.cost
-            expanded += route.expanded
-        order, order_bound = cheapest_order(costs, self.conditions.poll or (lambda: None))
-
-        plan = self._visit(start, [stop.goal.pose for stop in stops], order)
-        plan.bound *= order_bound
-        plan.expanded += expanded
-        plan.goal_offset = max(stop.goal_offset for stop in stops)
+        visits = order if end is None else (*order, len(goals))
+        legs = self._legs(start, [ends.goal.pose for ends in stops.ends], visits, len(goals))
+        for index, leg in zip(visits, legs, strict=True):
+            leg.partial |= stops.ends[index].partial
+            if stops.ends[index].goal_offset:
+                leg.goal_offset = math.dist(leg.poses[-1, :2], asked[index][:2])
+        plan = join(legs, order)
+        plan.expanded += surveyor.expanded
+        plan.bound = _ratio(plan.cost, least * snapshot.costmap.resolution)
         return plan
 
-    def _visit(self, start: Pose, goals: list[Pose], order: tuple[int, ...]) -> Plan:
+    def nearest(self, start: Pose, goals: Iterable[Pose]) -> Plan:
+        goals = listed_goals(goals)
+        departure = Departure(self.conditions, start)
+        possible: dict[int, list[Ends]] = {}
+        failures: dict[int, PlanningError] = {}
+        for index, goal in enumerate(goals):
+            try:
+                possible[index] = departure.ends_for(goal)
+            except UNREACHABLE as error:
+                failures[index] = error
+            except InvalidRequest:
+                with naming_waypoint(index, len(goals)):
+                    raise
+        partial: list[Plan] = []
+        # A robot with a heading may not fit where the disc does, and then takes the next goal.
+        for index, expanded in cheapest_first(self.conditions, self.router, possible):
+            try:
+                plan = self.leg(start, goals[index])
+            except UNREACHABLE as error:
+                failures[index] = error
+                continue
+            plan.order, plan.expanded = (index,), plan.expanded + expanded
+            if not plan.partial:
+                return plan
+            partial.append(plan)
+        if self.conditions.guided.snapshot.options.allow_partial:
+            for index in failures:
+                with suppress(*UNREACHABLE):
+                    partial.append(self.leg(start, goals[index]))
+                    partial[-1].order = (index,)
+        if partial:
+            return min(partial, key=lambda plan: (plan.goal_offset, plan.cost))
+        raise NoValidPath(
+            f"none of the {len(goals)} goals can be reached; the first: {failures[0]}"
+        )
+
+    def _legs(
+        self, start: Pose, goals: Sequence[Pose], visits: Sequence[int], count: int
+    ) -> list[Plan]:
+        Point(self.conditions.guided.snapshot.costmap, start, "start")  # No waypoint's fault.
         legs = []
-        for index in order:
-            with _naming_waypoint(index, len(goals)):
+        for index in visits:
+            with naming_waypoint(index, count):
                 legs.append(self.leg(start, goals[index]))
             start = legs[-1].poses[-1].tolist()
-        return join(legs, order)
-
-    def _between(self, start: Cell, goal: Cell) -> Route:
-        terrain = next(
-            terrain
-            for terrain in self.conditions.guided.snapshot.terrains()
-            if terrain.regions.label(*start) == terrain.regions.label(*goal) >= 0
-        )
-        return self.router.route(self.conditions.guided, terrain, start, goal, self.conditions.poll)
+        return legs
 
 
-def _listed(goals: Iterable[Pose]) -> list[Pose]:
-    if not isinstance(goals, Iterable):
-        raise InvalidRequest(f"the goals must be a list of poses, not {goals!r}")
-    goals = list(goals)
-    if not goals:
-        raise NoViapointsGiven("the list of goals is empty")
-    return goals
-
-
-@contextmanager
-def _naming_waypoint(index: int, count: int) -> Iterator[None]:
-    try:
-        yield
-    except PlanningError as error:
-        raise type(error)(f"waypoint {index + 1} of {count}: {error}") from None
+def _ratio(cost: float, least: float) -> float:
+    if cost <= least * (1 + _ROUNDING):
+        return 1.0
+    return cost / least if least > 0 else math.inf

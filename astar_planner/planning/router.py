@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,6 +58,13 @@ class Router:
             self._tree = self._heuristic = self._last_goal = None
             self._search = used or Search()
             self._search.release()
+
+    @contextmanager
+    def lent_search(self) -> Iterator[Search]:
+        """The search's memory for one turn, to a caller that runs its own search in it."""
+        with self._turn:
+            self._tree = self._heuristic = None
+            yield self._search
 
     def route(
         self,

@@ -7,12 +7,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from astar_planner.errors import InvalidRequest
 from astar_planner.maps import INSCRIBED, LETHAL, UNKNOWN
+from astar_planner.maps.geometry import Cell
 from astar_planner.planning.cache.snapshot import Snapshot
-from astar_planner.planning.ends.escape import SLACK, escapes, length_of
+from astar_planner.planning.ends.escape import SLACK, blocked_length, escapes
+
+_SMOOTHING_SLACK = 2  # Cells by which a smoothed escape may leave the band later than its cells do.
 
 
 def blocked_poses(
-    snapshot: Snapshot, points: ArrayLike, max_cost: int, unknown_blocks: bool
+    snapshot: Snapshot, points: ArrayLike, max_cost: int, unknown_blocks: bool | None
 ) -> list[int]:
     costmap = snapshot.costmap
     points = np.asarray(points, float)
@@ -20,28 +23,51 @@ def blocked_poses(
         return []
     if points.ndim != 2 or points.shape[1] < 2:
         raise InvalidRequest(f"the points must be rows of (x, y), not of shape {points.shape}")
+    if unknown_blocks is None:
+        unknown_blocks = snapshot.options.unknown == "forbid"
     with np.errstate(invalid="ignore"):
-        place = np.column_stack(costmap.to_grid(points[:, 0], points[:, 1])[::-1])
-    on_map = np.asarray(((place >= 0) & (place < costmap.shape)).all(axis=1))
-    cells = np.where(on_map[:, None], place, 0).astype(int)
-    costs = costmap.costs[tuple(cells.T)]
+        places = np.column_stack(costmap.to_grid(points[:, 0], points[:, 1])[::-1])
+    on_map = np.asarray(((places >= 0) & (places < costmap.shape)).all(axis=1))
+    cells = np.where(on_map[:, None], places, 0).astype(int)
+    costs = snapshot.terrain.grid.costs[tuple(cells.T)]
     blocked = ~on_map | np.where(
         costs == UNKNOWN, unknown_blocks, costs >= min(max_cost, INSCRIBED)
     )
-    leading = int(np.argmin(on_map & ((costs == INSCRIBED) | (costs == LETHAL))))
-    if leading and _is_escape(snapshot, place[:leading]):
-        blocked[:leading] = False
+    head = len(on_map) if on_map.all() else int(on_map.argmin())
+    blocked[_escape_in(snapshot, places[:head], costs[:head])] = False
     return [int(index) for index in np.flatnonzero(blocked)]
 
 
-def _is_escape(snapshot: Snapshot, places: NDArray[np.float64]) -> bool:
-    """Whether these blocked (row, col) positions lead out as directly as the planner would."""
-    costmap = snapshot.costmap
+def _escape_in(
+    snapshot: Snapshot, places: NDArray[np.float64], costs: NDArray[np.uint8]
+) -> NDArray[np.intp]:
+    """Indices of the (row, col) positions that are blocked, but lead out as the planner would."""
+    inside = np.flatnonzero((costs == INSCRIBED) | (costs == LETHAL))
+    if not inside.size:
+        return inside
     cells = places.astype(int)
-    if ((costmap.without_keepout or costmap).costs[tuple(cells.T)] == LETHAL).any():
-        return False
-    return any(
-        length_of(places) <= sum(stretch.length for stretch in escape) + SLACK
+    longest = _longest_escape(snapshot, (int(cells[0, 0]), int(cells[0, 1])))
+    travelled = np.append(0, np.hypot(*np.diff(places, axis=0).T).cumsum())
+    escape = inside[travelled[inside] - travelled[inside[0]] <= longest]
+    if not escape.size or escape[-1] + 1 == len(places) or escape[-1] + 1 in inside:
+        return inside[:0]
+    beneath = snapshot.costmap.without_keepout
+    real = beneath.costs[tuple(cells[escape].T)] if beneath else costs[escape]
+    return inside[:0] if (real == LETHAL).any() else escape
+
+
+def _longest_escape(snapshot: Snapshot, start: Cell) -> float:
+    """In cells, the most that an escape from here may spend on blocked ones; -1 if it has none."""
+    lengths = [
+        blocked_length(terrain, np.concatenate([stretch.cells for stretch in escape]))
         for terrain in snapshot.terrains()
-        for escape in escapes(snapshot, terrain, tuple(cells[0].tolist()))
-    )
+        for ways in escapes(snapshot, terrain, start, None).values()
+        for escape in ways
+        if escape
+    ]
+    if not lengths:
+        return -1
+    if snapshot.options.has_heading:
+        # A robot that cannot move sideways may have to take a longer way.
+        lengths.append(snapshot.options.max_escape / snapshot.costmap.resolution)
+    return max(lengths) + SLACK + _SMOOTHING_SLACK

@@ -1,27 +1,30 @@
-"""Settles where a route really begins and ends, before any search."""
+"""Settles where a route can really begin and end, before any search."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from astar_planner.errors import (
     GoalOccupied,
     GoalOutsideMap,
-    InvalidRequest,
     NoValidPath,
     PlanningError,
     StartOccupied,
-    StartOutsideMap,
 )
-from astar_planner.maps import INSCRIBED, LETHAL, UNKNOWN, Costmap
+from astar_planner.maps import INSCRIBED, LETHAL, UNKNOWN
 from astar_planner.maps.geometry import Cell, Pose
-from astar_planner.planning.cache.snapshot import Snapshot
-from astar_planner.planning.ends.escape import Escape, escapes
-from astar_planner.planning.ends.relocation import nearest_reachable
+from astar_planner.planning.ends.approach import way_from_goal
+from astar_planner.planning.ends.escape import Escape, escape_cost, escapes, last_cell
+from astar_planner.planning.ends.point import Point
+from astar_planner.planning.ends.relocation import OFFSET_PRICE, substitutes
+from astar_planner.planning.ends.surroundings import Surroundings
+from astar_planner.planning.legs.seam import Conditions
 from astar_planner.search.grid.terrain import Terrain
-from astar_planner.search.polling import Poll
+
+UNREACHABLE = (GoalOccupied, GoalOutsideMap, NoValidPath)
+"""The failures that are the goal's, and say nothing about other goals."""
 
 _PLACES = {
     INSCRIBED: "is too near an obstacle",
@@ -29,37 +32,8 @@ _PLACES = {
     UNKNOWN: "is in unknown space, which is forbidden",
 }
 
-
-class Point:
-    """A checked pose on the map."""
-
-    __slots__ = ("cell", "on_grid", "x", "y", "yaw")
-
-    def __init__(self, costmap: Costmap, pose: Pose, role: str) -> None:
-        try:
-            valid = 2 <= len(pose) <= 3 and all(map(math.isfinite, pose))
-        except (TypeError, OverflowError):
-            valid = False
-        if not valid:
-            raise InvalidRequest(
-                f"the {role} must be (x, y) or (x, y, yaw), all finite numbers, not {pose!r}; "
-                + _extent(costmap)
-            )
-        self.x, self.y = float(pose[0]), float(pose[1])
-        self.yaw = float(pose[2]) if len(pose) == 3 else None
-        self.on_grid: tuple[float, float] = costmap.to_grid(self.x, self.y)
-        cell = costmap.cell_at(self.x, self.y)
-        if cell is None:
-            error = StartOutsideMap if role == "start" else GoalOutsideMap
-            raise error(f"the {role} {self} is off the map; {_extent(costmap)}")
-        self.cell: Cell = cell
-
-    @property
-    def pose(self) -> Pose:
-        return (self.x, self.y) if self.yaw is None else (self.x, self.y, self.yaw)
-
-    def __str__(self) -> str:
-        return f"({self.x:g}, {self.y:g})"
+_Way = tuple[Cell, Escape, float]
+"""The cell where an escape ends, the escape, and its cost."""
 
 
 @dataclass(slots=True)
@@ -71,68 +45,134 @@ class Ends:
     first: Cell
     goal: Point
     escape: Escape = ()
+    escape_cost: float = 0.0
+    """In cells, as a route's cost is."""
     goal_offset: float = 0.0
+    partial: bool = False
+    """`goal` only approaches the one that was asked for."""
+
+    def surcharge(self, resolution: float) -> float:
+        """What is added to the route's cost, in cells, when choosing between possible ends."""
+        return self.escape_cost + OFFSET_PRICE * self.goal_offset / resolution
 
 
-def settle_ends(
-    snapshot: Snapshot, start_pose: Pose, goal_pose: Pose, tolerance: float, poll: Poll | None
-) -> Ends:
-    """Find the ends, or raise the reason why there can be no route."""
-    costmap = snapshot.costmap
-    start, goal = Point(costmap, start_pose, "start"), Point(costmap, goal_pose, "goal")
-    label = snapshot.terrain.regions.label
-    if label(*start.cell) == label(*goal.cell) >= 0:
-        return Ends(snapshot.terrain, start, start.cell, goal)
+class Destination:
+    """A goal, with its substitutes in each region once they have been needed."""
 
-    goal_cost = int(costmap.costs[goal.cell])
-    goal_blocked = goal_cost in (INSCRIBED, LETHAL) or (
-        goal_cost == UNKNOWN and snapshot.options.unknown == "forbid"
-    )
-    start_has_way_out = False
-    for terrain in snapshot.terrains():
-        label = terrain.regions.label
-        ways: Iterable[Escape] = [()]
-        if label(*start.cell) < 0:
-            ways = escapes(snapshot, terrain, start.cell, poll)
-        for escape in ways:
-            start_has_way_out = True
-            first: Cell = tuple(escape[-1].cells[-1].tolist()) if escape else start.cell
-            if label(*first) == label(*goal.cell):
-                return Ends(terrain, start, first, goal, escape)
-            reach = tolerance / costmap.resolution
-            if goal_blocked and (
-                cell := nearest_reachable(terrain, label(*first), goal.on_grid, reach, poll)
-            ):
-                x, y = costmap.centre(*cell)
-                moved = Point(costmap, (x, y, *goal.pose[2:]), "goal")
-                return Ends(
-                    terrain, start, first, moved, escape, math.hypot(x - goal.x, y - goal.y)
-                )
+    __slots__ = ("_conditions", "_substitutes", "point")
 
-    if not start_has_way_out:
-        raise _start_error(snapshot, start)
-    if goal_blocked:
-        raise GoalOccupied(
-            f"the goal {goal} {_PLACES[goal_cost]}, "
-            f"with no reachable cell within the tolerance of {tolerance:g} m"
+    def __init__(self, conditions: Conditions, point: Point) -> None:
+        self._conditions, self.point = conditions, point
+        self._substitutes: dict[tuple[Terrain, int], list[Point]] = {}
+
+    def place(self) -> str | None:
+        """Why the goal is blocked, in words; None if it is not."""
+        snapshot = self._conditions.guided.snapshot
+        cost = int(snapshot.terrain.grid.costs[self.point.cell])
+        return (
+            None if cost == UNKNOWN and snapshot.options.unknown != "forbid" else _PLACES.get(cost)
         )
-    known = " through known space" if snapshot.options.unknown == "forbid" else ""
-    raise NoValidPath(f"no route{known} connects the start {start} to the goal {goal}")
+
+    def substitutes_in(self, terrain: Terrain, region: int) -> list[Point]:
+        if (terrain, region) not in self._substitutes:
+            resolution = self._conditions.guided.snapshot.costmap.resolution
+            surroundings = Surroundings(terrain.grid.costs, resolution)
+            self._substitutes[terrain, region] = (
+                substitutes(self._conditions, surroundings, terrain, region, self.point)
+                if self.place() or surroundings.in_pocket(self.point.cell)
+                else []
+            )
+        return self._substitutes[terrain, region]
 
 
-def _start_error(snapshot: Snapshot, start: Point) -> PlanningError:
-    costmap = snapshot.costmap
-    cost = int((costmap.without_keepout or costmap).costs[start.cell])
-    place = _PLACES.get(cost, "is in or beside a keepout zone, with no way out")
-    if cost == INSCRIBED:
-        place += f", with no safe way out within max_escape ({snapshot.options.max_escape:g} m)"
-    return StartOccupied(f"the start {start} {place}")
+class Departure:
+    """A start, with its ways out once they have been needed, for any number of goals."""
+
+    __slots__ = ("_conditions", "_snapshot", "_ways", "point")
+
+    def __init__(self, conditions: Conditions, pose: Pose) -> None:
+        self._conditions, self._snapshot = conditions, conditions.guided.snapshot
+        self.point = Point(self._snapshot.costmap, pose, "start")
+        self._ways: dict[Terrain, dict[int, list[_Way]]] = {}
+
+    def ends_for(self, goal: Pose, partial: bool = False) -> list[Ends]:
+        """The possible ends of a route to the goal, or the reason why there can be none."""
+        try:
+            point = Point(self._snapshot.costmap, goal, "goal")
+            start, terrain = self.point, self._snapshot.terrain
+            label = terrain.regions.label
+            if label(*start.cell) == label(*point.cell) >= 0:
+                return [Ends(terrain, start, start.cell, point)]
+            return self.ends_to(Destination(self._conditions, point))
+        except UNREACHABLE:
+            if not partial:
+                raise
+        return self._ends_approaching((float(goal[0]), float(goal[1])))
+
+    def ends_to(self, destination: Destination) -> list[Ends]:
+        """The same for a goal on the map, which is to be reached and not just approached."""
+        start, goal = self.point, destination.point
+        for terrain, ways in self._ways_out():
+            region, goals = terrain.regions.label(*goal.cell), [goal]
+            if region not in ways:
+                for region in ways:
+                    if goals := destination.substitutes_in(terrain, region):
+                        break
+            if goals:
+                return [
+                    Ends(terrain, start, first, end, escape, cost, _offset(end, goal.x, goal.y))
+                    for end in goals
+                    for first, escape, cost in ways[region]
+                ]
+        if place := destination.place():
+            raise GoalOccupied(
+                f"the goal {goal} {place}, with no reachable cell "
+                f"within the tolerance of {self._conditions.tolerance:g} m"
+            )
+        known = " through known space" if self._snapshot.options.unknown == "forbid" else ""
+        raise NoValidPath(f"no route{known} connects the start {start} to the goal {goal}")
+
+    def _ends_approaching(self, goal: tuple[float, float]) -> list[Ends]:
+        costmap, choices = self._snapshot.costmap, list(self._ways_out())
+        # The way is sought to known floor, and then followed as far as any route may go.
+        way = way_from_goal(self._snapshot, *choices[0], goal, self._conditions.poll)
+        row, col = next(
+            cell
+            for cell in way.tolist()
+            if any(terrain.regions.label(*cell) in ways for terrain, ways in choices)
+        )
+        end = Point(costmap, costmap.centre(row, col), "goal")
+        found = self.ends_to(Destination(self._conditions, end))
+        for ends in found:
+            ends.goal_offset, ends.partial = _offset(end, *goal), True
+        return found
+
+    def _ways_out(self) -> Iterator[tuple[Terrain, dict[int, list[_Way]]]]:
+        """The ways into each region, for each terrain that has any; or StartOccupied."""
+        start = self.point.cell
+        for terrain in self._snapshot.terrains():
+            if terrain not in self._ways:
+                found = escapes(self._snapshot, terrain, start, self._conditions.poll)
+                self._ways[terrain] = {
+                    region: [
+                        (last_cell(way, start), way, escape_cost(terrain, way)) for way in ways
+                    ]
+                    for region, ways in found.items()
+                }
+            if self._ways[terrain]:
+                yield terrain, self._ways[terrain]
+        if not any(self._ways.values()):
+            raise self._stuck()
+
+    def _stuck(self) -> PlanningError:
+        snapshot = self._snapshot
+        beneath = snapshot.costmap.without_keepout
+        cost = int((beneath.costs if beneath else snapshot.terrain.grid.costs)[self.point.cell])
+        place = _PLACES.get(cost, "is in or beside a keepout zone, with no way out")
+        if cost == INSCRIBED:
+            place += f", with no safe way out within max_escape ({snapshot.options.max_escape:g} m)"
+        return StartOccupied(f"the start {self.point} {place}")
 
 
-def _extent(costmap: Costmap) -> str:
-    rows, cols = costmap.shape
-    x, y, yaw = costmap.origin
-    width, height = cols * costmap.resolution, rows * costmap.resolution
-    if yaw:
-        return f"the map is {width:g} by {height:g} m from ({x:g}, {y:g}), turned by {yaw:g} rad"
-    return f"the map spans x from {x:g} to {x + width:g} and y from {y:g} to {y + height:g}"
+def _offset(end: Point, x: float, y: float) -> float:
+    return math.hypot(end.x - x, end.y - y)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from astar_planner.maps.geometry import Pose
 from astar_planner.planning.assembly import assemble
-from astar_planner.planning.ends.settling import settle_ends
+from astar_planner.planning.ends.choice import routed_ends
 from astar_planner.planning.legs.kept_routes import kept_route
 from astar_planner.planning.legs.seam import Conditions
 from astar_planner.planning.plan import Plan
@@ -16,11 +16,8 @@ class DiscLegs:
         self._router = router
 
     def plan(self, conditions: Conditions, start: Pose, goal: Pose) -> Plan:
-        guided, poll = conditions.guided, conditions.poll
-        ends = settle_ends(guided.snapshot, start, goal, conditions.tolerance, poll)
-        route = self._router.route(
-            guided, ends.terrain, ends.first, ends.goal.cell, poll, conditions.record
-        )
+        guided = conditions.guided
+        ends, route = routed_ends(conditions, self._router, start, goal)
         if conditions.history:
             route = kept_route(conditions.history, guided.snapshot, ends, route)
         return assemble(guided.snapshot, ends, route)

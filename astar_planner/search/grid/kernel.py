@@ -84,6 +84,10 @@ class Search:
         # In wider buckets than 1/64 of a step, so many cells come out of order that it costs time.
         self._open(root[1] + 1, root[0] + 1, UNIT_BITS - 6)
 
+    def add_root(self, root: tuple) -> None:
+        """Before `finish`, let routes begin here too. The first root must have the least guess."""
+        self._relax(root[1] + 1, root[0] + 1, 0, 0)
+
     def retarget(self, target: tuple) -> None:
         """Turn an exact search towards another target, keeping all that it has found.
 

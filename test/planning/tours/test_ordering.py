@@ -3,8 +3,9 @@ import itertools
 import numpy as np
 import pytest
 
-from astar_planner.errors import InvalidRequest, NoValidPath, PlannerCancelled
-from astar_planner.planning.tours.ordering import EXACT_GOALS, MAX_GOALS, cheapest_order
+from astar_planner.errors import PlannerCancelled
+from astar_planner.planning.tours import ordering
+from astar_planner.planning.tours.ordering import EXACT_GOALS, MAX_GOALS
 
 LAYOUTS = ["scattered", "clustered", "repeated", "lattice", "line", "star", "equal", "arbitrary"]
 
@@ -25,6 +26,26 @@ def costs_of(layout, goals, seed=0):
         "line": rng.random((size, 1)),
     }[layout]
     return np.linalg.norm(points[:, None] - points, axis=2)
+
+
+class HiddenCosts:
+    """An open tour's costs, each understated by up to 30% until it is measured."""
+
+    def __init__(self, costs):
+        self.costs = np.pad(costs, (0, 1))
+        shares = np.random.default_rng(0).uniform(0.7, 1, self.costs.shape)
+        self.bounds = self.costs * np.minimum(shares, shares.T)
+
+    def measure(self, sequence):
+        a, b = sequence[:-1], sequence[1:]
+        unsure = (self.bounds[a, b] != self.costs[a, b]).any()
+        self.bounds[a, b] = self.bounds[b, a] = self.costs[a, b]
+        return unsure
+
+
+def cheapest_order(costs, check=lambda: None):
+    order, least = ordering.cheapest_order(HiddenCosts(costs), check)
+    return order, cost_of(costs, order) / least if least else 1
 
 
 def cost_of(costs, order):
@@ -51,7 +72,7 @@ def test_order_is_the_cheapest(layout, goals):
     for seed in range(6 if goals < 12 else 2):
         costs = costs_of(layout, goals, seed)
         order, bound = cheapest_order(costs)
-        assert bound == 1
+        assert bound == pytest.approx(1)
         assert cost_of(costs, order) == pytest.approx(least_cost(costs), rel=1e-8)
 
 
@@ -76,11 +97,10 @@ def test_goals_all_at_the_start():
     assert cheapest_order(np.zeros((21, 21))) == (tuple(range(20)), 1)
 
 
-def test_refusals():
-    with pytest.raises(InvalidRequest, match=f"at most {MAX_GOALS} goals"):
-        cheapest_order(np.zeros((MAX_GOALS + 2, MAX_GOALS + 2)))
-    with pytest.raises(NoValidPath):
-        cheapest_order(np.array([[0, np.inf], [np.inf, 0]]))
+def test_most_legs_are_never_measured():
+    legs = HiddenCosts(costs_of("scattered", MAX_GOALS))
+    ordering.cheapest_order(legs, lambda: None)
+    assert np.count_nonzero(legs.bounds == legs.costs) < 0.2 * legs.costs.size
 
 
 def test_check_can_end_the_work():
