@@ -43,6 +43,7 @@
   <exec_depend>rviz2</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>tf2_ros_py</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
 
   <test_depend>action_msgs</test_depend>
   <test_depend>ament_cmake</test_depend>

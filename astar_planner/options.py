@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
 import numpy as np
 
 from astar_planner.errors import OptionError
-from astar_planner.polygons import polygon_text
+from astar_planner.polygons import checked_polygon, inscribed_radius, polygon_text
 
 _Value = TypeVar("_Value")
 _Group = TypeVar("_Group", bound="OptionGroup")
@@ -99,6 +99,11 @@ class InflationOptions(OptionGroup):
     inflate_around_unknown: bool = option(
         False, "Treat unknown cells and the map's edge as walls, to keep the body on seen floor"
     )
+
+    def fitted_to(self, footprint: str) -> InflationOptions:
+        """The same, with the outline's inscribed radius as the robot's, if there is an outline."""
+        vertices = checked_polygon(footprint)
+        return replace(self, robot_radius=inscribed_radius(vertices)) if vertices else self
 
 
 @dataclass(frozen=True)

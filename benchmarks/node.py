@@ -11,7 +11,7 @@ from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path
 
 from astar_planner.maps import occupancy_from_costs
-from astar_planner.ros.cdr import path_bytes
+from astar_planner.ros.interfaces.serialized import path_bytes
 from astar_planner.ros.messages import NO_POSES, nanoseconds
 from benchmarks import rig
 from benchmarks.peers import peer_searches

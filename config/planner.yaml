@@ -2,10 +2,8 @@
 /**/astar_planner:
   ros__parameters:
     # --- Inputs; these are read at start-up only
-    # What to plan on: an occupancy map, a costmap scaled to 0-100, or Nav2's exact costmap
+    # What the map topic holds: an occupancy map, or a costmap scaled to 0-100 (occupancy, scaled)
     map_source: occupancy
-    # Namespace of Nav2's costmap
-    costmap_namespace: global_costmap
     # Plan to the goals on goal_pose
     listen_to_goal_pose: true
 
@@ -19,11 +17,11 @@
     # Treat unknown cells and the map's edge as walls, to keep the body on seen floor
     inflate_around_unknown: false
 
-    # --- Occupancy maps and keepout masks
+    # --- Occupancy maps
     # Occupancy at or above which a cell is a wall (%)
     occupied_threshold: 65
 
-    # --- Search
+    # --- Search, and the robot's shape
     # A cell of cost c weighs 1 + cost_weight * c / 252
     cost_weight: 2.0
     # Neighbours of a cell (4, 8)
@@ -48,18 +46,28 @@
     max_planning_time: 0.0
     # Most memory for landmark tables; 0 builds none (MB)
     landmark_memory: 256.0
+    # Where the goal cannot be reached, give the path that best approaches it
+    allow_partial: false
+    # The robot's outline in metres, such as [[0.5, 0.3], [0.5, -0.3], ...]; empty is a disc
+    footprint: ''
+    # Tightest turn that the robot can drive; 0 turns on the spot (m)
+    minimum_turning_radius: 0.0
+    # Let a robot with a heading drive backwards
+    allow_reversing: false
+    # Factor on every metre driven backwards
+    reverse_penalty: 2.0
+    # End on the goal's yaw, on that or its opposite, or on any (exact, either, any)
+    goal_heading: exact
 
     # --- Replanning
     # Excess over the cheapest route at which the robot switches to it
     switch_margin: 0.05
 
     # --- Maps, poses and clients
-    # Map file whose walls are keepout zones; empty for none
+    # Map file to use as the keepout mask; empty for none
     keepout_file: ''
     # How long a request waits for a current map (s)
     map_timeout: 2.0
-    # Ask Nav2 for its costmap before every plan
-    always_fetch_costmap: false
     # The robot's frame in TF
     robot_base_frame: base_link
     # How long a request waits for a transform or a pose (s)

@@ -1,7 +1,7 @@
-"""Start the planner alone."""
+"""Start the planner alone. Any of its parameters can be given as an argument."""
 
 from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.actions import DeclareLaunchArgument, GroupAction, OpaqueFunction
 from launch.substitutions import LaunchConfiguration, PathJoinSubstitution
 from launch_ros.actions import Node
 from launch_ros.descriptions import ParameterFile
@@ -11,8 +11,9 @@ from astar_planner.ros import launching
 
 
 def start_planner(context):
-    parameters = launching.read_parameters(context.launch_configurations["params_file"])
-    file = launching.temporary_yaml(launching.in_any_namespace(parameters))
+    arguments = context.launch_configurations
+    parameters = launching.in_any_namespace(launching.read_parameters(arguments["params_file"]))
+    file = launching.temporary_yaml(launching.with_arguments(parameters, arguments))
     planner = Node(
         package="astar_planner",
         executable="astar_planner_node",
@@ -37,12 +38,19 @@ def generate_launch_description():
         ("use_sim_time", "false", "Take the time from /clock"),
         ("use_respawn", "false", "Restart the planner if it exits"),
     ]
+    parameters = [
+        DeclareLaunchArgument(
+            option.name, default_value="", description=f"{option.help}. Overrides params_file"
+        )
+        for option in launching.OPTIONS
+    ]
     return LaunchDescription(
         [
             *(
                 DeclareLaunchArgument(name, default_value=default, description=description)
                 for name, default, description in arguments
             ),
-            OpaqueFunction(function=start_planner),
+            # In a group, so that these common names stay free in a launch file that includes us.
+            GroupAction([*parameters, OpaqueFunction(function=start_planner)]),
         ]
     )

@@ -5,18 +5,22 @@ from __future__ import annotations
 import atexit
 import os
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from astar_planner.errors import OptionError
+from astar_planner.options import Option
+from astar_planner.ros.settings import FIXED_GROUPS, LIVE_GROUPS
 
 Tree = dict[str, Any]
 
 NODE_NAME = "astar_planner"
 # As in Nav2, each robot's transforms stay within its namespace.
 TF_REMAPPINGS = [("/tf", "tf"), ("/tf_static", "tf_static")]
+OPTIONS = [option for group in (*FIXED_GROUPS, *LIVE_GROUPS) for option in group.declared()]
 
 _VALUES = "ros__parameters"
 _ANYWHERE = f"/**/{NODE_NAME}"
@@ -48,3 +52,34 @@ def in_any_namespace(tree: Tree) -> Tree:
         _ANYWHERE if str(name).lstrip("/") == NODE_NAME else name: section
         for name, section in tree.items()
     }
+
+
+def with_arguments(tree: Tree, arguments: Mapping[str, str]) -> Tree:
+    """Set each of the planner's parameters that has a launch argument which is not empty."""
+    given = [option for option in OPTIONS if arguments.get(option.name)]
+    values = {option.name: _parsed(option, arguments[option.name]) for option in given}
+    if not values:
+        return tree
+    # Which of several matching sections wins differs between distros, so leave only one.
+    tree = _without(tree, set(values))
+    tree.setdefault(_ANYWHERE, {}).setdefault(_VALUES, {}).update(values)
+    return tree
+
+
+def _parsed(option: Option, text: str) -> Any:
+    kind = type(option.default)
+    try:
+        value = {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
+    except (KeyError, ValueError):
+        value = text
+    return option.checked(value)
+
+
+def _without(tree: Tree, names: set[str]) -> Tree:
+    """A copy with none of these parameters, nor the sections left empty, which ROS would refuse."""
+    kept = {
+        name: _without(value, names) if isinstance(value, dict) else value
+        for name, value in tree.items()
+        if name not in names
+    }
+    return {name: value for name, value in kept.items() if value != {}}

@@ -1,21 +1,25 @@
-"""Poses and paths, to and from messages."""
+"""Poses, paths and costmaps, to and from messages."""
 
 from __future__ import annotations
 
+import array
 import math
 from collections.abc import Sequence
 
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Pose, Quaternion
-from nav_msgs.msg import Path
+from nav_msgs.msg import OccupancyGrid, Path
 from numpy.typing import NDArray
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Header
 
+from astar_planner.maps import Costmap, occupancy_from_costs
+
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 # ROS's default keeps ten requests, and silently drops the rest of a burst.
-BURSTS = QoSProfile(depth=200)
+BURSTS = QoSProfile(depth=5000)
+DEFAULT_FRAME = "map"
 Poses = NDArray[np.float64]
 NO_POSES: Poses = np.empty((0, 3))
 
@@ -53,3 +57,15 @@ def pose_message(values: Sequence[float]) -> Pose:
 def path_poses(path: Path) -> Poses:
     """(N, 3) x, y, yaw."""
     return np.array([pose_values(each.pose) for each in path.poses]).reshape(-1, 3)
+
+
+def occupancy_message(costmap: Costmap, header: Header) -> OccupancyGrid:
+    """The costmap as Nav2 would publish it: walls are 100, and unknown cells -1."""
+    message = OccupancyGrid(header=header)
+    message.info.map_load_time = header.stamp
+    message.info.resolution = costmap.resolution
+    message.info.height, message.info.width = costmap.shape
+    message.info.origin = pose_message(costmap.origin)
+    message.data = array.array("b")
+    message.data.frombytes(occupancy_from_costs(costmap.costs).data.cast("B"))
+    return message

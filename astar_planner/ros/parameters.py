@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -12,7 +12,6 @@ from rcl_interfaces.msg import (
     ParameterDescriptor,
     SetParametersResult,
 )
-from rclpy.exceptions import ParameterException
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
@@ -20,53 +19,74 @@ from astar_planner.errors import MapError, OptionError
 from astar_planner.options import Option, OptionGroup
 
 _Group = TypeVar("_Group", bound=OptionGroup)
-Groups = dict[type[OptionGroup], Any]
+_DECLARED_BY_ROS = ("use_sim_time", "start_type_description_service")
 
 
 class Parameters:
-    """A node's current options: `parameters[PlannerOptions]`. Any thread may read them."""
+    """A node's current options: `parameters[PlannerOptions]`. Any thread may read them.
+
+    The node must be made with `automatically_declare_parameters_from_overrides`, which is rclpy's
+    one way to list the names that a user gave, misspelt ones included.
+    """
 
     def __init__(
         self,
         node: Node,
-        live: Sequence[type[OptionGroup]] = (),
-        fixed: Sequence[type[OptionGroup]] = (),
+        live: Sequence[type[OptionGroup]],
+        fixed: Sequence[type[OptionGroup]],
+        advice: Mapping[str, str] | None = None,
     ) -> None:
-        self._groups: Groups = {
-            group: group(
-                **{each.name: _declare(node, each, group in fixed) for each in group.declared()}
-            )
-            for group in (*fixed, *live)
-        }
-        self._owners = {each.name: group for group in live for each in group.declared()}
-        self.on_change: Callable[[Groups], None] = lambda groups: None
-        """Sees the groups about to take effect, and may refuse them with a MapError."""
-        node.add_on_set_parameters_callback(self._on_set)
-        for name in node._parameter_overrides:
+        advice = advice or {}
+        given = {name: node.get_parameter(name).value for name in node.get_parameters_by_prefix("")}
+        for name in given.keys() - _DECLARED_BY_ROS:
+            node.undeclare_parameter(name)
+        self._groups: dict[type[OptionGroup], Any] = {}
+        for group in (*fixed, *live):
+            values = {}
+            for option in group.declared():
+                try:
+                    values[option.name] = option.checked(given.get(option.name, option.default))
+                except OptionError as error:
+                    raise OptionError(_advised(str(error), advice.get(option.name))) from None
+                descriptor = _descriptor(option, read_only=group in fixed)
+                node.declare_parameter(option.name, values[option.name], descriptor, True)
+            self._groups[group] = group(**values)
+        for name in given:
             if not node.has_parameter(name):
-                node.get_logger().warning(f"Ignoring the unknown parameter {name!r}")
+                warning = _advised(f"Ignoring the unknown parameter {name!r}", advice.get(name))
+                node.get_logger().warning(warning)
+        self._live = live
+        self.on_change: Callable[[set[str]], None] = lambda names: None
+        """Is told which names were just set, and may refuse their values with a MapError."""
+        node.add_on_set_parameters_callback(self._on_set)
 
     def __getitem__(self, group: type[_Group]) -> _Group:
         return self._groups[group]
 
     def _on_set(self, parameters: list[Parameter]) -> SetParametersResult:
-        groups = dict(self._groups)
+        before, values = self._groups, {each.name: each.value for each in parameters}
         try:
-            for parameter in parameters:
-                if group := self._owners.get(parameter.name):
-                    groups[group] = replace(groups[group], **{parameter.name: parameter.value})
-            self.on_change(groups)
+            groups = dict(before)
+            for group in self._live:
+                names = values.keys() & {each.name for each in group.declared()}
+                groups[group] = replace(before[group], **{name: values[name] for name in names})
+            self._groups = groups
+            self.on_change(set(values))
         except (OptionError, MapError) as error:
+            self._groups = before
             return SetParametersResult(successful=False, reason=str(error))
-        self._groups = groups
         return SetParametersResult(successful=True)
 
 
-def _declare(node: Node, option: Option, fixed: bool) -> Any:
+def _advised(problem: str, advice: str | None) -> str:
+    return f"{problem}. {advice}" if advice else problem
+
+
+def _descriptor(option: Option, read_only: bool) -> ParameterDescriptor:
     descriptor = ParameterDescriptor(
         description=option.help,
         additional_constraints=option.valid,
-        read_only=fixed,
+        read_only=read_only,
         # The option checks types itself, and unlike ROS it takes 1 for 1.0.
         dynamic_typing=True,
     )
@@ -76,7 +96,4 @@ def _declare(node: Node, option: Option, fixed: bool) -> Any:
     elif option.range:
         least, most = map(float, option.range)
         descriptor.floating_point_range = [FloatingPointRange(from_value=least, to_value=most)]
-    try:
-        return node.declare_parameter(option.name, option.default, descriptor).value
-    except ParameterException as error:
-        raise OptionError(f"{option.name} must be {option.valid}") from error
+    return descriptor

@@ -8,19 +8,21 @@ import platform
 import queue
 import signal
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 
 import rclpy
+from rclpy.action.server import RCLError
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from astar_planner.errors import MapError, OptionError
-from astar_planner.ros.executor import Executor
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
-# A callback waits this long for a busy thread each time it needs the GIL. Python's default of
-# 5 ms would use up Nav2's 20 ms for an acknowledgement.
+# A thread waits this long for a busy one each time it needs Python's lock. The default, 5 ms, is
+# longer than most plans.
 _SWITCH_SECONDS = 0.0005
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _LARGE_BLOCK = 2 << 20
@@ -47,10 +49,35 @@ def run(make_node: Callable[[], Node], args: list[str] | None = None) -> int:
         # What exists by now lasts for good, and scanning it would stall a request.
         gc.collect()
         gc.freeze()
-        # Named, since the node holds it weakly and its workers use it until they are stopped.
-        executor = Executor(node, lambda: exit_codes.put(1))
-        cleanup.callback(executor.close)
+        cleanup.enter_context(spinning(node, on_end=lambda: exit_codes.put(1)))
         return exit_codes.get()
+
+
+@contextmanager
+def spinning(node: Node, on_end: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """Run the node's callbacks on another thread, which leaves this one free to hear signals."""
+    executor, stop = SingleThreadedExecutor(context=node.context), threading.Event()
+    executor.add_node(node)
+
+    def spin() -> None:
+        try:
+            while not stop.is_set():
+                try:
+                    executor.spin_once()
+                except RCLError as error:  # Such as a reply to a client that has gone
+                    node.get_logger().warning(str(error))
+        finally:
+            on_end()
+
+    thread = threading.Thread(target=spin, name="executor", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        executor.create_task(stop.set)
+        thread.join()
+        executor.remove_node(node)
+        executor.shutdown()
 
 
 def _release_large_blocks() -> None:

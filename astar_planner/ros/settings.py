@@ -20,10 +20,9 @@ class WiringOptions(OptionGroup):
 
     map_source: str = option(
         "occupancy",
-        "What to plan on: an occupancy map, a costmap scaled to 0-100, or Nav2's exact costmap",
-        choices=("occupancy", "scaled", "nav2"),
+        "What the map topic holds: an occupancy map, or a costmap scaled to 0-100",
+        choices=("occupancy", "scaled"),
     )
-    costmap_namespace: str = option("global_costmap", "Namespace of Nav2's costmap")
     listen_to_goal_pose: bool = option(True, "Plan to the goals on goal_pose")
 
 
@@ -31,11 +30,10 @@ class WiringOptions(OptionGroup):
 class NodeOptions(OptionGroup):
     """How the node finds the robot and the map, and serves its clients."""
 
-    keepout_file: str = option("", "Map file whose walls are keepout zones; empty for none")
+    keepout_file: str = option("", "Map file to use as the keepout mask; empty for none")
     map_timeout: float = option(
         2.0, "How long a request waits for a current map", unit="s", range=(0, 60)
     )
-    always_fetch_costmap: bool = option(False, "Ask Nav2 for its costmap before every plan")
     robot_base_frame: str = option("base_link", "The robot's frame in TF")
     transform_tolerance: float = option(
         0.3, "How long a request waits for a transform or a pose", unit="s", range=(0, 60)
@@ -51,3 +49,10 @@ class NodeOptions(OptionGroup):
 
 FIXED_GROUPS = (WiringOptions,)
 LIVE_GROUPS = (InflationOptions, OccupancyOptions, PlannerOptions, RouteOptions, NodeOptions)
+
+_USE_THE_PLUGIN = (
+    'Inside Nav2, set plugin: "astar_planner::AStarPlanner" in planner_server\'s GridBased block,'
+    " and put the planner's parameters there; see docs/nav2.md"
+)
+ADVICE = dict.fromkeys(("map_source", "costmap_namespace", "always_fetch_costmap"), _USE_THE_PLUGIN)
+"""What to add to the refusal of a parameter that once made the node read Nav2's costmap."""

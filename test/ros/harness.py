@@ -6,12 +6,14 @@ import queue
 import threading
 import time
 import uuid
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 
 import numpy as np
 import rclpy
+from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, TransformStamped
 from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from nav_msgs.srv import GetPlan
 from rcl_interfaces.srv import ListParameters, SetParameters
@@ -19,8 +21,8 @@ from rclpy.action import ActionClient
 from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 
-from astar_planner.ros.executor import Executor
 from astar_planner.ros.messages import LATCHED, path_poses, pose_message
+from astar_planner.ros.process import spinning
 from astar_planner.ros.sim.processes import NodeProcess, private_domain, ros_arguments
 
 PATIENCE = 30.0
@@ -149,7 +151,7 @@ class Client(ExitStack):
         self._endpoints = {}
         self._peer = peer
         self.callback(lambda: [each.destroy() for each in self._actions()])
-        self.enter_context(closing(Executor(self.node)))
+        self.enter_context(spinning(self.node))
 
     def meet(self):
         """Return once the peer has discovered all our endpoints, which it does in order."""
@@ -219,9 +221,9 @@ class PlannerClient(Client):
     def send_map(self, values, **geometry):
         self.publish("map", grid_message(values, **geometry), LATCHED)
 
-    def place_robot(self, x, y, frame="map"):
+    def place_robot(self, x, y, yaw=0.0, frame="map"):
         message = PoseWithCovarianceStamped()
-        message.header.frame_id, message.pose.pose = frame, pose_message((x, y, 0))
+        message.header.frame_id, message.pose.pose = frame, pose_message((x, y, yaw))
         self.publish("initialpose", message)
 
     def send_odometry(self, x, y, frame="map", stamp=None):
@@ -229,6 +231,15 @@ class PlannerClient(Client):
         message.header.frame_id, message.pose.pose = frame, pose_message((x, y, 0))
         message.header.stamp = stamp or message.header.stamp
         self.publish("odom", message)
+
+    def send_transform(self, parent, child, pose, stamp=None):
+        """A static transform, unless it has a stamp."""
+        message = TransformStamped(child_frame_id=child)
+        message.header.frame_id, message.header.stamp = parent, stamp or Time()
+        message.transform.translation.x, message.transform.translation.y = map(float, pose[:2])
+        message.transform.rotation = pose_message(pose).orientation
+        batch = import_module("tf2_msgs.msg").TFMessage(transforms=[message])
+        self.publish(*(("tf", batch) if stamp else ("tf_static", batch, LATCHED)))
 
     def send_goal_pose(self, *pose, **frame):
         self.publish("goal_pose", stamped(*pose, **frame))
@@ -263,8 +274,9 @@ class PlannerClient(Client):
 class RunningPlanner(PlannerClient):
     """A planner node in its own process, and a client of it."""
 
-    def __init__(self, context, namespace, **parameters):
+    def __init__(self, context, namespace, before=lambda client: None, **parameters):
         super().__init__(context, namespace)
+        before(self)
         arguments = ros_arguments(namespace, parameters)
         self._child = self.enter_context(NodeProcess("astar_planner.ros.main", arguments))
         self.process = self._child.process

@@ -1,4 +1,4 @@
-"""Builds nav2_msgs and map_msgs from interfaces/, for a ROS that lacks them.
+"""Builds nav2_msgs and map_msgs from standin_packages/, for a ROS that lacks them.
 
 In a definition, a trailing `# humble jazzy` or `# kilted+` names the distros that have the line.
 Builds are cached under build/, where colcon is told not to look.
@@ -22,7 +22,7 @@ import numpy as np
 
 DISTROS = ("humble", "jazzy", "kilted", "lyrical")
 LAYOUT_VARIABLE = "ASTAR_PLANNER_NAV2_LAYOUT"
-DEFINITIONS = Path(__file__).parent / "interfaces"
+DEFINITIONS = Path(__file__).parent / "standin_packages"
 CACHE = Path(__file__).parents[2] / "build" / "interfaces"
 
 

@@ -13,12 +13,12 @@ from ros import scenes
 from ros.harness import PATIENCE, Client, stamped
 from ros.scenes import EAST, WEST
 
+from astar_planner.ros.launching import OPTIONS
 from astar_planner.ros.settings import FIXED_GROUPS, LIVE_GROUPS
 from astar_planner.ros.sim.processes import NodeProcess
 
 ROOT = Path(__file__).parents[2]
 GROUPS = (*FIXED_GROUPS, *LIVE_GROUPS)
-OPTIONS = [option for group in GROUPS for option in group.declared()]
 
 
 def test_the_config_file_holds_every_default():
@@ -39,13 +39,15 @@ def test_the_reference_page_lists_every_parameter_as_declared():
 
 def test_the_node_starts_from_the_config_file_and_describes_its_parameters(ros_context):
     arguments = ["--params-file", str(ROOT / "config" / "planner.yaml"), "-p", "toleranse:=1.0"]
+    arguments += ["-p", "always_fetch_costmap:=true"]
     with (
         NodeProcess("astar_planner.ros.main", arguments) as child,
         Client(ros_context, "/", "astar_planner") as client,
     ):
         names = [option.name for option in OPTIONS]
         reply = client.call(DescribeParameters, "astar_planner/describe_parameters", names=names)
-        assert child.log.count("unknown parameter") == 1 and "'toleranse'" in child.log
+        assert child.log.count("unknown parameter") == 2 and "'toleranse'" in child.log
+        assert "'always_fetch_costmap'. Inside Nav2, set plugin" in child.log
     for option, described in zip(OPTIONS, reply.descriptors, strict=True):
         ranges = [*described.floating_point_range, *described.integer_range]
         assert described.description == option.help
@@ -87,6 +89,7 @@ def test_a_bad_value_is_refused_with_its_reason_and_the_old_one_kept(start_plann
     [
         ("robot_radius:=-1.0", "robot_radius must be a number from 0 to 100 m"),
         ("unknown:=maybe", "unknown must be one of last_resort, cross, forbid"),
+        ("map_source:=nav2", "astar_planner::AStarPlanner"),
         ("keepout_file:=absent.yaml", "absent.yaml"),
     ],
 )

@@ -15,16 +15,16 @@ import numpy as np
 
 from astar_planner.maps import Costmap
 from astar_planner.planning import Plan
+from astar_planner.ros.polylines import Points, distances_along
 from astar_planner.ros.sim import WAREHOUSE
 from astar_planner.ros.sim.director import DemoError, Director
-from astar_planner.ros.sim.drive import Points, distances_along
 from astar_planner.ros.sim.processes import NodeProcess, private_domain, ros_arguments
 from astar_planner.ros.sim.scenario import Drop, box_side, choose_drop, choose_trip
 from astar_planner.ros.sim.world import collides, square_around, with_box
 
 __all__ = ["DemoError", "DemoRun", "run_demo"]
 
-Progress = Callable[[str, float], None]
+StageReport = Callable[[str, float], None]
 
 # Whatever the map's scale, the robot's speeds are set to spend this long on the first plan.
 _DRIVING_SECONDS = 8.0
@@ -61,7 +61,7 @@ class DemoRun:
         return math.dist(self.track[-1], self.goal[:2])
 
 
-def run_demo(map_path: str | Path | None = None, progress: Progress | None = None) -> DemoRun:
+def run_demo(map_path: str | Path | None = None, progress: StageReport | None = None) -> DemoRun:
     """Drive the simulated robot across a map, calling `progress(stage, share of the demo done)`."""
     report = progress or (lambda stage, share: None)
     map_path = Path(map_path or WAREHOUSE)
@@ -121,7 +121,7 @@ def _robot_parameters(map_path: Path, trip: Plan, side: float) -> dict[str, obje
 
 
 def _drive(
-    director: Director, world: Costmap, run: DemoRun, drop: Drop | None, report: Progress
+    director: Director, world: Costmap, run: DemoRun, drop: Drop | None, report: StageReport
 ) -> None:
     length = distances_along(run.first_path)[-1]
 

@@ -17,7 +17,7 @@ from rclpy.serialization import deserialize_message
 from rclpy.signals import SignalHandlerOptions
 
 from astar_planner.ros.messages import path_poses, pose_message, pose_values
-from astar_planner.ros.sim.drive import Points
+from astar_planner.ros.polylines import Points
 from astar_planner.ros.sim.processes import NodeProcess
 
 _PATIENCE_SECONDS = 30.0

@@ -17,12 +17,19 @@ from std_msgs.msg import Header
 
 from astar_planner.errors import OptionError
 from astar_planner.options import OptionGroup, option
-from astar_planner.ros.frames import tf2_ros
-from astar_planner.ros.grids import DEFAULT_FRAME, occupancy_message
-from astar_planner.ros.messages import LATCHED, frame_of, path_poses, pose_message, pose_values
+from astar_planner.ros.inputs.frames import tf2_ros
+from astar_planner.ros.messages import (
+    DEFAULT_FRAME,
+    LATCHED,
+    frame_of,
+    occupancy_message,
+    path_poses,
+    pose_message,
+    pose_values,
+)
 from astar_planner.ros.parameters import Parameters
 from astar_planner.ros.sim import WAREHOUSE
-from astar_planner.ros.sim.drive import Drive
+from astar_planner.ros.sim.follower import Follower
 from astar_planner.ros.sim.scenario import open_spot
 from astar_planner.ros.sim.world import collides, load_for_serving, with_box
 
@@ -52,11 +59,11 @@ class MotionOptions(OptionGroup):
 
 class SimRobot(Node):
     def __init__(self) -> None:
-        super().__init__("astar_sim_robot")
+        super().__init__("astar_sim_robot", automatically_declare_parameters_from_overrides=True)
         self._options = Parameters(self, live=[MotionOptions], fixed=[SetupOptions])
         setup = self._options[SetupOptions]
         self._world = load_for_serving(setup.map or str(WAREHOUSE))
-        self._drive = Drive(*self._starting_point(setup), setup.start_yaw)
+        self._follower = Follower(*self._starting_point(setup), setup.start_yaw)
 
         # First, so that a planner which has our map has also found our subscriptions.
         self.create_subscription(Path, "plan", self._on_plan, 1)
@@ -71,7 +78,7 @@ class SimRobot(Node):
         self.create_timer(_TICK_SECONDS, self._step)
         if setup.publish_clock:
             self._start_clock()
-        self.get_logger().info(f"Standing at ({self._drive.x:.2f}, {self._drive.y:.2f})")
+        self.get_logger().info("Standing at ({:.2f}, {:.2f})".format(*self._follower.pose))
 
     def _starting_point(self, setup: SetupOptions) -> tuple[float, float]:
         x, y = setup.start_x, setup.start_y
@@ -93,15 +100,15 @@ class SimRobot(Node):
     def _on_plan(self, path: Path) -> None:
         poses = path_poses(path)
         if len(poses) and not self._usable("a path", path.header, poses):
-            self._drive.stop()
+            self._follower.stop()
             return
-        self._drive.follow(poses)
+        self._follower.follow(poses)
         self._stop_if_blocked()
 
     def _on_placed(self, message: PoseWithCovarianceStamped) -> None:
         pose = pose_values(message.pose.pose)
         if self._usable("an initial pose", message.header, np.array([pose])):
-            self._drive = Drive(*pose)
+            self._follower = Follower(*pose)
             self._publish_pose(0.0, 0.0)
 
     def _on_box(self, message: PointStamped) -> None:
@@ -124,8 +131,8 @@ class SimRobot(Node):
         return False
 
     def _stop_if_blocked(self) -> None:
-        if collides(self._world, self._drive.route):
-            self._drive.stop()
+        if collides(self._world, self._follower.route):
+            self._follower.stop()
             self.get_logger().info("The path meets an obstacle; waiting for another")
 
     def _step(self) -> None:
@@ -134,11 +141,11 @@ class SimRobot(Node):
         self._stepped_at = now
         if seconds > 0:
             motion = self._options[MotionOptions]
-            driven, turned = self._drive.advance(seconds, motion.speed, motion.turn_rate)
+            driven, turned = self._follower.advance(seconds, motion.speed, motion.turn_rate)
             self._publish_pose(driven / seconds, turned / seconds)
 
     def _publish_pose(self, speed: float, turn_rate: float) -> None:
-        pose = pose_message((self._drive.x, self._drive.y, self._drive.yaw))
+        pose = pose_message(self._follower.pose)
         odometry = Odometry(header=self._header(), child_frame_id=_BASE_FRAME)
         odometry.pose.pose = pose
         odometry.twist.twist.linear.x, odometry.twist.twist.angular.z = speed, turn_rate

@@ -13,7 +13,7 @@ import numpy as np
 from astar_planner.errors import MapError, PlanningError
 from astar_planner.maps import MAX_PASSABLE, Costmap
 from astar_planner.planning import Plan, Planner
-from astar_planner.ros.sim.drive import Points, distances_along, points_at
+from astar_planner.ros.polylines import Points, distances_along, points_at
 from astar_planner.ros.sim.world import square_around, with_box
 
 # On a large map the trip keeps to a square of this many cells, so that it is still legible.

@@ -8,7 +8,7 @@ import numpy as np
 from astar_planner.errors import MapError
 from astar_planner.maps import LETHAL, UNKNOWN, Costmap, costs_from_scaled
 from astar_planner.options import OccupancyOptions
-from astar_planner.ros.sim.drive import Points, distances_along, points_at
+from astar_planner.ros.polylines import Points, distances_along, points_at
 
 
 def square_around(costmap: Costmap, x: float, y: float, side: float) -> tuple[slice, slice]:

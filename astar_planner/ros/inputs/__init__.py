@@ -1,0 +1,1 @@
+"""What the node listens to: maps, keepout masks, frames and the robot's pose."""

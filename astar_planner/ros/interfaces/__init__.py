@@ -1,0 +1,1 @@
+"""What the node offers: goal topics, services, actions, diagnostics and views for RViz."""

@@ -1,3 +1,0 @@
-std_msgs/Header header
-CostmapMetaData metadata
-uint8[] data
