@@ -12,6 +12,7 @@ from astar_planner.cli.map_input import add_map, load_map
 from astar_planner.cli.output import as_json, table
 from astar_planner.errors import InvalidRequest
 from astar_planner.explain.audit import MAP_HEURISTICS, AuditOptions, audit_map, audit_puzzle
+from astar_planner.explain.discs import HEADING_OPTIONS
 from astar_planner.explain.progress import Progress
 from astar_planner.explain.puzzle import HEURISTICS, Puzzle
 from astar_planner.explain.verdicts import Audit
@@ -48,8 +49,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         f"and of {', '.join(HEURISTICS)} on the puzzle",
     )
     add_json(parser)
-    others = [each.name for each in PlannerOptions.declared() if each.name not in _COST_MODEL]
-    add_options(parser, "audit options", AuditOptions, PlannerOptions, without=others)
+    others = {each.name for each in PlannerOptions.declared()} - {*_COST_MODEL, *HEADING_OPTIONS}
+    groups = AuditOptions, PlannerOptions
+    add_options(parser, "audit options", *groups, without=others, unlisted=HEADING_OPTIONS)
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> str:

@@ -11,7 +11,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from astar_planner.cli.output import StatusLine
+from astar_planner.cli.flags import POSE_FLAGS
+from astar_planner.cli.output import StatusLine, as_json
 from astar_planner.errors import InvalidRequest, MapError, OptionError, PlanningError
 
 FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
@@ -19,6 +20,7 @@ FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 COMMANDS = {
     "plan": "Plan a path on a map file",
     "tour": "Visit several goals in the cheapest order",
+    "matrix": "Tabulate the cost of travel between each pair of places",
     "compare": "Tabulate Dijkstra, greedy and A* searches on one query",
     "replay": "Write a web page that replays those searches side by side",
     "audit": "Check that heuristics are admissible and consistent",
@@ -42,12 +44,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = _parser(words[0] if words else "").parse_args(words or ["--help"])
         with StatusLine() as progress, warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: _report(f"warning: {message}", 0)
+            warnings.showwarning = _show_warning
             text = arguments.run(arguments, progress)
         print(text, flush=True)
     except (InvalidRequest, MapError, OptionError) as error:
         return _report(error, BAD_INPUT)
-    except (PlanningError, CommandFailed, ImportError) as error:
+    except PlanningError as error:
+        if getattr(arguments, "json", False):
+            kind = type(error).__name__
+            print(as_json({"error": kind, "message": str(error), "waypoint": error.waypoint}))
+        return _report(error, FAILED)
+    except (CommandFailed, ImportError) as error:
         return _report(error, FAILED)
     except BrokenPipeError:
         # Python flushes once more on exit, and would complain again.
@@ -84,11 +91,16 @@ def _with_poses_joined(words: Sequence[str]) -> list[str]:
     for word in words:
         if joined and re.fullmatch(r"[-+\u2212]?([\d.,]+(e[-+]?\d+)?|inf|nan)", word, re.I):
             flag, _, numbers = joined[-1].partition("=")
-            if flag in ("--start", "--goal"):
+            if flag in POSE_FLAGS:
                 joined[-1] = f"{flag}={numbers} {word}" if numbers else f"{flag}={word}"
                 continue
         joined.append(word)
     return joined
+
+
+def _show_warning(message: object, *where: object, **more: object) -> None:
+    """A plain line, without the source file and line that Python would show."""
+    print(f"astar-planner: warning: {message}", file=sys.stderr)
 
 
 def _report(cause: object, code: int) -> int:

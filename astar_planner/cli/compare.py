@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from astar_planner.cli.flags import add_json, add_options, given
 from astar_planner.cli.map_input import load_map
 from astar_planner.cli.output import as_json, finite, table
-from astar_planner.cli.plan import add_query
+from astar_planner.cli.trip import add_query
 from astar_planner.explain.compare import (
     CHOSEN_BY_SEARCH,
     SEARCHES,
@@ -17,6 +17,7 @@ from astar_planner.explain.compare import (
     excesses,
     run_searches,
 )
+from astar_planner.explain.discs import HEADING_OPTIONS
 from astar_planner.explain.progress import Progress
 from astar_planner.maps import Costmap
 from astar_planner.options import PlannerOptions
@@ -38,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_searches(parser: argparse.ArgumentParser) -> None:
-    add_query(parser)
+    add_query(parser, several_goals=False)
     parser.add_argument(
         "--searches",
         nargs="+",
@@ -48,7 +49,8 @@ def add_searches(parser: argparse.ArgumentParser) -> None:
         help=f"Run only these, of {', '.join(SEARCHES)}",
     )
     without = [*CHOSEN_BY_SEARCH, "use_final_approach_orientation"]
-    add_options(parser, "search options", CompareOptions, PlannerOptions, without=without)
+    groups = CompareOptions, PlannerOptions
+    add_options(parser, "search options", *groups, without=without, unlisted=HEADING_OPTIONS)
 
 
 def searched(

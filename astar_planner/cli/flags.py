@@ -9,29 +9,37 @@ from typing import Any
 
 from astar_planner.options import OptionGroup
 
+POSE_FLAGS = ("--start", "--goal", "--end", "--pose")
+
 
 def add_options(
     parser: argparse.ArgumentParser,
     title: str,
     *groups: type[OptionGroup],
     without: Collection[str] = (),
+    unlisted: Collection[str] = (),
 ) -> None:
-    """A flag for each option. Those not typed stay out of the parsed arguments."""
+    """A flag for each option. Those not typed stay out of the parsed arguments.
+
+    The `unlisted` ones are left out of the help. They exist so that the library can say why it
+    refuses them.
+    """
     section = parser.add_argument_group(title)
     for each in (each for group in groups for each in group.declared()):
         if each.name in without:
             continue
         kind, default = type(each.default), f"{each.default} {each.unit}".rstrip()
-        keywords: dict[str, Any] = {"type": kind, "metavar": "N"}
+        keywords: dict[str, Any] = {"type": kind, "metavar": "TEXT" if kind is str else "N"}
         if kind is bool:
             keywords = {"action": argparse.BooleanOptionalAction}
             default = "on" if each.default else "off"
         elif each.choices:
             keywords = {"type": kind, "choices": each.choices}
+        help = f"{each.help} (default: {default})" if default else each.help
         section.add_argument(
             "--" + each.name.replace("_", "-"),
             default=argparse.SUPPRESS,
-            help=f"{each.help} (default: {default})".replace("%", "%%"),
+            help=argparse.SUPPRESS if each.name in unlisted else help.replace("%", "%%"),
             **keywords,
         )
 
@@ -49,8 +57,9 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="Print JSON instead of text")
 
 
-def add_pose(parser: argparse.ArgumentParser, flag: str, help: str, **keywords: Any) -> None:
-    parser.add_argument(flag, type=pose, metavar="X Y", help=help, required=True, **keywords)
+def add_pose(parser: Any, flag: str, help: str, required: bool = True, **keywords: Any) -> None:
+    """Add one of POSE_FLAGS to a parser or to a group of its flags."""
+    parser.add_argument(flag, type=pose, metavar="X Y", help=help, required=required, **keywords)
 
 
 def pose(text: str) -> tuple[float, ...]:

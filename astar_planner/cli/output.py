@@ -65,6 +65,10 @@ def as_json(value: Any) -> str:
     return json.dumps(value, allow_nan=False, default=list)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def finite(number: float) -> float | None:
     """JSON has no infinity, so it says null."""
     return number if math.isfinite(number) else None

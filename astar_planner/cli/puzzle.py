@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from astar_planner.cli.flags import add_json, add_options, given
-from astar_planner.cli.output import as_json, finite, table
+from astar_planner.cli.output import as_json, counted, finite, table
 from astar_planner.explain.branching import branching_factor
 from astar_planner.explain.progress import Progress
 from astar_planner.explain.puzzle import HEURISTICS, Puzzle
@@ -83,7 +83,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> str:
         )
     route = f"{puzzle.text(puzzle.start)} to {puzzle.text(puzzle.goal)}"
     promise = "optimal" if best.bound == 1 else f"bound {best.bound:g}"
-    lines = [f"{route} in {best.cost} move{'s' * (best.cost != 1)} ({promise})"]
+    lines = [f"{route} in {counted(len(moves), 'move')} ({promise})"]
     if moves:
         lines.append(f"The blank goes {', '.join(moves)}.")
     return "\n".join([*lines, "", table(rows, _COLUMNS)])

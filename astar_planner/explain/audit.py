@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from astar_planner.errors import InvalidRequest, NoValidPath
+from astar_planner.explain.discs import disc_planner
 from astar_planner.explain.progress import Progress, quietly
 from astar_planner.explain.puzzle import Puzzle
 from astar_planner.explain.verdicts import Audit, Steps, Values, judge
 from astar_planner.maps import Costmap
 from astar_planner.options import OptionGroup, option
-from astar_planner.planning import Planner
 from astar_planner.search.graph import State, bad_step
 
 MAX_STATES = 2_000_000
@@ -25,7 +25,7 @@ MAP_HEURISTICS = ("zero", "euclidean", "octile", "manhattan", "auto")
 Heuristics = Mapping[str, Any] | Iterable[Any] | Callable[..., Any]
 """One function, or several as a list or by name. Built-in heuristics are given as strings."""
 
-# The kernel counts in fixed point.
+# Shares by which two values may differ and still be equal. The grid search rounds its steps.
 _MAP_ROUNDING = 2e-5
 _GRAPH_ROUNDING = 1e-9
 _BATCH = 1 << 15
@@ -120,7 +120,7 @@ def audit_map(
     """
     scale = AuditOptions(scale).scale
     progress("finding the true costs")
-    planner = Planner(costmap, **options)
+    planner = disc_planner(costmap, **options)
     truth = planner.costs_to(goal).ravel()
     cells = np.flatnonzero(np.isfinite(truth))
     truth = truth[cells]
@@ -188,7 +188,8 @@ def _grid_steps(
 ) -> Iterator[Steps]:
     """Every step among `cells`, both ways, in batches that fit the processor's cache."""
     rows, cols = costmap.shape
-    # A spare column and row of -1 surround the map, since index -1 wraps to them.
+    # A step off the map must find -1, "no such cell". One spare column and one spare row do for
+    # all four sides, because a row's start follows the last row's end and index -1 wraps round.
     width = cols + 1
     padded = cells + cells // cols
     index_of = np.full((rows + 1) * width + 1, -1, np.int32)

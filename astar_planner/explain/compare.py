@@ -10,10 +10,11 @@ from typing import Any
 
 from astar_planner.errors import OptionError
 from astar_planner.explain.branching import branching_factor
+from astar_planner.explain.discs import disc_planner
 from astar_planner.explain.progress import Progress, quietly
 from astar_planner.maps import Costmap
 from astar_planner.options import OptionGroup, PlannerOptions, option
-from astar_planner.planning import Plan, Planner
+from astar_planner.planning import Plan
 
 SEARCHES = (
     "dijkstra",
@@ -69,7 +70,7 @@ def run_searches(
     All expand cell by cell, as in a textbook, except `default`: the prepared planner as it ships.
     """
     weight = CompareOptions(weight).weight
-    base = Planner(costmap, **{**options, "heuristic": "auto", "smooth": False})
+    base = disc_planner(costmap, **{**options, "heuristic": "auto", "smooth": False})
     distance = "manhattan" if base.options.connectivity == 4 else "octile"
     kinds: dict[str, tuple[str, str, float]] = {
         "dijkstra": ("Dijkstra", "zero", 1),

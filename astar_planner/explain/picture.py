@@ -30,7 +30,7 @@ _FOOTER = 76
 # Pillow's NEAREST and HAMMING, whose names have moved between its versions.
 _CRISP, _SMOOTH = 0, 5
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
-# OpenCV takes fractional pixels as fixed point.
+# OpenCV draws at fractions of a pixel if given whole numbers of 1 / 2**_SHIFT pixels.
 _SHIFT = 4
 
 
@@ -159,17 +159,24 @@ class Picture:
         return width
 
 
-def draw_plan(costmap: Costmap, plan: Plan, goals: Sequence[Sequence[float]] = ()) -> Image.Image:
-    """The plan on its map. A tour's `goals` are numbered in the order of the visits."""
-    picture = Picture(costmap, plan.poses)
-    picture.line(plan.poses, WHITE, 6)
-    picture.line(plan.poses, BLUE, 3, "path")
+def draw_plan(
+    costmap: Costmap, plan: Plan, goals: Sequence[Sequence[float]] = (), footprint: Any = ""
+) -> Image.Image:
+    """The plan on its map. Visits are numbered, and the `goals` that it leaves out are grey."""
+    reach = np.hypot(*np.reshape(checked_polygon(footprint), (-1, 2)).T).max(initial=0)
+    points = np.array([*plan.poses[:, :2], *(goal[:2] for goal in goals)])
+    picture = Picture(costmap, np.concatenate([points - reach, points + reach]))
+    picture.path(plan.poses, plan.reversing, footprint)
+    reached = set(plan.order) - set(plan.missed)
+    for index, goal in enumerate(goals):
+        if index not in reached and costmap.cell_at(*goal[:2]):
+            picture.marker(goal, GREY, "not visited")
+    for leg, last in enumerate(plan.leg_ends):
+        if leg == len(plan.order) or plan.order[leg] in plan.missed:
+            picture.marker(plan.poses[last], ORANGE, "other stop")
+        else:
+            picture.marker(plan.poses[last], RED, "goal", str(leg + 1) * (len(plan.order) > 1))
     picture.marker(plan.poses[0], GREEN, "start")
-    if goals:
-        for number, index in enumerate(plan.order, 1):
-            picture.marker(goals[index], RED, "goal", str(number))
-    else:
-        picture.marker(plan.poses[-1], RED, "goal")
     return picture.finished(
         f"{plan.length:.2f} m, cost {plan.cost:.2f}, {plan.expanded:,} expanded"
     )

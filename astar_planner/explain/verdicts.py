@@ -94,7 +94,8 @@ def judge(
         ratios = guess[away] / truth[away] if away.any() else np.ones(1)
         verdicts[name] = Verdict(
             admissible=worst is None,
-            # An overestimate with no drop is a goal's guess above zero, which consistency forbids.
+            # With no drop, only a guess above zero at a goal can cause an overestimate, and a
+            # consistent heuristic must be zero there.
             consistent=worst is None and name not in drops,
             closeness=float(ratios.mean()),
             worst_ratio=float(ratios.max()),

@@ -1,8 +1,6 @@
 import itertools
-import json
 import os
 import re
-import shlex
 import subprocess
 import sys
 import time
@@ -13,7 +11,6 @@ import pytest
 from PIL import Image
 
 from astar_planner import Costmap, Planner
-from astar_planner.cli import main
 from astar_planner.cli.commands import COMMANDS
 from astar_planner.cli.output import StatusLine
 from astar_planner.explain.picture import BLUE, ORANGE, PALE_BLUE
@@ -21,40 +18,7 @@ from astar_planner.options import InflationOptions, OccupancyOptions, PlannerOpt
 
 ROOT = Path(__file__).parents[2]
 QUERY = "room.yaml --start -2.5 -1.5 --goal 2.5 -1"
-
-
-def save_map(name, pixels):
-    Image.fromarray(pixels[::-1]).save(f"{name}.png")
-    Path(f"{name}.yaml").write_text(
-        f"image: {name}.png\nresolution: 0.1\norigin: [-3, -2, 0]\n"
-        "negate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n"
-    )
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Run a command line in a folder of maps; return its output, or its message on failure."""
-    monkeypatch.chdir(tmp_path)
-    room, gap = np.full((2, 40, 60), 254, np.uint8)
-    room[:28, 30] = gap[28:, 30] = 0
-    save_map("room", room)
-    save_map("gap", gap)
-    Path("grid.map").write_text("type octile\nheight 3\nwidth 5\nmap\n.....\n.@@@.\n.....\n")
-
-    def run(line, code=0):
-        try:
-            ended = main(shlex.split(line))
-        except SystemExit as stop:
-            ended = stop.code
-        out, err = capsys.readouterr()
-        assert ended == code, err
-        if code:
-            (message,) = [each for each in err.splitlines() if not each.startswith("[")]
-            assert out == ""
-            return message
-        return json.loads(out) if "--json" in line else out
-
-    return run
+WEDGE = "[[0.3,0],[-0.2,0.2],[-0.2,-0.2]]"
 
 
 def test_plan_is_the_librarys_plan_on_the_inflated_map(run):
@@ -127,6 +91,13 @@ def test_a_moved_goal_and_an_escape_are_reported(run):
         ("puzzle 213/456/780", 1, "unsolvable"),
         ("puzzle 113/456/780", 2, "each of 0 to 8"),
         ("puzzle 867/254/301 --max-expansions 9", 1, "within 9 expansions"),
+        (f"plan {QUERY} --footprint '[[0, 0], [1, 1]]'", 2, "3 to 256 corners"),
+        (f"plan {QUERY} --footprint {WEDGE} --robot-radius 1", 2, "not both"),
+        (f"compare {QUERY} --footprint {WEDGE}", 2, "search for a disc"),
+        (f"replay {QUERY} --minimum-turning-radius 1", 2, "search for a disc"),
+        (f"audit room.yaml --goal 1 1 --footprint {WEDGE}", 2, "search for a disc"),
+        (f"tour {QUERY} --end 1 1 --round-trip", 2, "not allowed with"),
+        ("matrix room.yaml --pose 1 1 --pose nan 1", 2, "nan"),
         ("fly", 2, "invalid choice"),
     ],
 )

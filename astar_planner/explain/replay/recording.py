@@ -117,7 +117,7 @@ def _numbered(cells: NDArray[np.int32], cols: int) -> NDArray[np.int64]:
 
 
 def _packed(numbers: Any) -> str:
-    """Differences as int32, split into four planes of bytes, of which the upper ones are dull."""
+    """Differences as int32: all their lowest bytes first, as the higher ones mostly repeat."""
     differences = np.diff(numbers, prepend=0).astype("<i4")
     return _deflated(differences.view(np.uint8).reshape(-1, 4).T)
 
