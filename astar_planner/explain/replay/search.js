@@ -22,7 +22,9 @@ export class Search {
     for (let i = 0; i < cells.length; i++) {
       if (waited[i]) this.cellOfStep[opened[i] + waited[i]] = cells[i];
     }
-    this.target = this.path.at(this.fromGoal ? 0 : -1);
+    // A path may begin with an escape from a blocked start, which the search never saw.
+    const searched = (cell) => this.stateOf(cell, this.total);
+    this.target = this.fromGoal ? this.path.find(searched) : this.path.at(-1);
   }
 
   // The cell that a step expands, or null if there is no such step.

@@ -112,6 +112,12 @@ def test_a_jump_is_drawn_and_explained(open_page):
     assert (shown[y, x] != page.pixels()[y, x]).any()
 
 
+def test_a_search_from_the_goal_ends_where_the_escape_does(open_page):
+    page = open_page(walled_room().inflated(), (2.85, 1.05), GOAL, ["default"], landmark_memory=0)
+    assert page.runs[0].plan.escaped and page.runs[0].plan.trace.from_goal
+    assert page.text(".status") == "the start is reached, so the search ends"
+
+
 def test_the_pointer_shows_the_kernels_own_values(open_page):
     page = open_page(walled_room(), START, GOAL)
     assert page.texts(".title") == [run.title for run in page.runs]
