@@ -6,11 +6,9 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from astar_planner.maps import UNKNOWN
 from astar_planner.planning.cache.snapshot import Snapshot
-from astar_planner.planning.ends.escape import Stretch
 from astar_planner.planning.ends.settling import Ends
 from astar_planner.planning.plan import Plan
 from astar_planner.planning.router import Route
@@ -22,12 +20,12 @@ _LONGEST_STEP = 1.45  # Cells.
 def assemble(snapshot: Snapshot, ends: Ends, route: Route) -> Plan:
     costmap, options = snapshot.costmap, snapshot.options
     start, goal, resolution = ends.start, ends.goal, costmap.resolution
-    begin = _centre(ends.first) if ends.escape else start.on_grid
+    begin = _centre(ends.first) if ends.escape is not None else start.on_grid
     poses, length = route_poses(
         ends.terrain, route.cells, begin, goal.on_grid, options.smooth, resolution, costmap.origin
     )
     plan = Plan(poses, route.cells, route.cost * resolution, length, route.expanded, route.bound)
-    if ends.escape:
+    if ends.escape is not None:
         _prepend_escape(snapshot, ends, plan)
     if plan.length == 0:
         plan.poses = plan.poses[:1]
@@ -46,33 +44,20 @@ def assemble(snapshot: Snapshot, ends: Ends, route: Route) -> Plan:
 
 
 def _prepend_escape(snapshot: Snapshot, ends: Ends, plan: Plan) -> None:
-    if plan.length == 0:
-        plan.poses = plan.poses[:0]
-    for stretch in reversed(ends.escape):
-        begin = ends.start.on_grid if stretch is ends.escape[0] else _centre(stretch.cells[0])
-        poses, length = _stretch_poses(snapshot, stretch, begin)
-        if length:
-            plan.poses = np.concatenate([poses[:-1] if len(plan.poses) else poses, plan.poses])
-        plan.cells = np.concatenate([stretch.cells[:-1], plan.cells])
-        plan.length += length
-    plan.cost += ends.escape_cost * snapshot.costmap.resolution
-    plan.escaped = True
-
-
-def _stretch_poses(
-    snapshot: Snapshot, stretch: Stretch, begin: tuple[float, float]
-) -> tuple[NDArray[np.float64], float]:
-    costmap = snapshot.costmap
-    smooth = snapshot.options.smooth and stretch.ground is not None
-    ground = stretch.ground or snapshot.terrain
-    end = _centre(stretch.cells[-1])
+    costmap, cells = snapshot.costmap, ends.escape
+    assert cells is not None
+    begin, end = ends.start.on_grid, _centre(ends.first)
     poses, length = route_poses(
-        ground, stretch.cells, begin, end, smooth, costmap.resolution, costmap.origin
+        ends.terrain, cells, begin, end, False, costmap.resolution, costmap.origin
     )
     # From the far side of its cell, the start is more than a step from the next cell's centre.
     if math.dist(poses[0, :2], poses[1, :2]) > _LONGEST_STEP * costmap.resolution:
         poses = np.insert(poses, 1, [*poses[:2, :2].mean(axis=0), poses[0, 2]], axis=0)
-    return poses, length
+    plan.poses = np.concatenate([poses[:-1], plan.poses]) if plan.length else poses
+    plan.cells = np.concatenate([cells[:-1], plan.cells])
+    plan.length += length
+    plan.cost += ends.escape_cost * costmap.resolution
+    plan.escaped = True
 
 
 def _centre(cell: Sequence[int]) -> tuple[float, float]:

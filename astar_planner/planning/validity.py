@@ -59,11 +59,11 @@ def _escape_in(
 def _longest_escape(snapshot: Snapshot, start: Cell) -> float:
     """In cells, the most that an escape from here may spend on blocked ones; -1 if it has none."""
     lengths = [
-        blocked_length(terrain, np.concatenate([stretch.cells for stretch in escape]))
+        blocked_length(terrain, escape)
         for terrain in snapshot.terrains()
         for ways in escapes(snapshot, terrain, start, None).values()
         for escape in ways
-        if escape
+        if len(escape) > 1
     ]
     if not lengths:
         return -1

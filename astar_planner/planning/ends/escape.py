@@ -1,41 +1,34 @@
-"""Ways out for a robot that finds itself on a blocked cell, or shut in a pocket."""
+"""Ways out for a robot that finds itself on a blocked cell, or shut in a pocket.
+
+An escape is an array of (row, col), from the start's cell to the passable one where a route begins.
+"""
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.maps import INSCRIBED, LETHAL, MAX_PASSABLE, UNKNOWN
+from astar_planner.maps.costs import Grid
 from astar_planner.maps.geometry import Cell, polyline_length
+from astar_planner.maps.windows import around
 from astar_planner.planning.cache.snapshot import Snapshot
 from astar_planner.planning.ends.directions import lie_apart
 from astar_planner.planning.ends.spread import Spread
 from astar_planner.planning.ends.surroundings import ENCLOSURE_REACH, Surroundings
-from astar_planner.search.grid.kernel import Search
-from astar_planner.search.grid.padded import PaddedGrid
-from astar_planner.search.grid.terrain import UNIT, Terrain
+from astar_planner.search.grid.terrain import Terrain
 from astar_planner.search.polling import Poll
 
 SLACK = 2
 """Cells by which ways into two regions may differ and still count as equally short."""
 
 _SAME_REGION_SLACK = 1
+_FIRST_ZONE_REACH = 32  # Cells. Doubled until it holds the way out.
 
-
-@dataclass(frozen=True)
-class Stretch:
-    """Part of an escape, ending on the cell where the next part or the route begins."""
-
-    cells: NDArray[np.int32]
-    ground: Terrain | None = None
-    """Where it may be smoothed; None if it must keep to its cells."""
-
-
-Escape = tuple[Stretch, ...]
+Escape = NDArray[np.int32]
 Escapes = dict[int, list[Escape]]
 """The ways into each region that the start can reach, by the region's label."""
 
@@ -44,174 +37,156 @@ def escapes(snapshot: Snapshot, terrain: Terrain, start: Cell, poll: Poll | None
     """The shortest safe way out and those about as short, with any into a pocket last.
 
     A longer way could slip through a gap too narrow for the robot, or cross a whole keepout zone.
-    A start that is passable already has an empty way into its own region.
+    A start that is passable already has a way of one cell into its own region.
     """
-    resolution, max_escape = snapshot.costmap.resolution, snapshot.options.max_escape
-    # Twice the longest way holds every obstacle that a robot this deep in the band can be near.
-    surroundings = Surroundings(terrain.grid.costs, resolution, 2 * max_escape)
-    reach = max_escape / resolution
-    rooms: Escapes = {}
-    pockets: Escapes = {}
-    if (region := terrain.regions.label(*start)) >= 0:
-        pockets[region] = [()]
-    elif terrain.grid.costs[start] == INSCRIBED:
-        rooms, pockets = _leave_band(surroundings, terrain, start, reach, poll)
-    if not rooms and not pockets:
-        return _leave_zone(snapshot, terrain, start, reach, poll)
-    if not rooms:
-        inside = last_cell(next(iter(pockets.values()))[0], start)
-        if surroundings.in_pocket(inside):
-            window = reach + ENCLOSURE_REACH / resolution
-            rooms = _leave_pocket(surroundings, terrain, start, inside, reach, window, poll)
-    return rooms | pockets
+    return _Escaper(snapshot, terrain, start, poll).find()
 
 
-def last_cell(escape: Escape, start: Cell) -> Cell:
-    if not escape:
-        return start
-    row, col = escape[-1].cells[-1].tolist()
+def last_cell(escape: Escape) -> Cell:
+    row, col = escape[-1].tolist()
     return row, col
 
 
 def escape_cost(terrain: Terrain, escape: Escape) -> float:
     """In cells. A blocked cell weighs as much as the dearest known one that is passable."""
-    weights, costs, total = terrain.weights, terrain.grid.costs, 0.0
-    for stretch in escape:
-        cells = [(row, col) for row, col in stretch.cells.tolist()]
-        along = [
-            weights[MAX_PASSABLE if costs[at] in (INSCRIBED, LETHAL) else costs[at]] for at in cells
-        ]
-        for index in range(1, len(cells)):
-            total += math.dist(cells[index - 1], cells[index]) * (along[index - 1] + along[index])
-    return float(total) / 2
+    weights = terrain.weights[terrain.grid.costs[escape[:, 0], escape[:, 1]]]
+    weights[weights == math.inf] = terrain.weights[MAX_PASSABLE]
+    steps = escape[1:] - escape[:-1]
+    return float(np.hypot(steps[:, 0], steps[:, 1]) @ (weights[1:] + weights[:-1])) / 2
 
 
-def blocked_length(terrain: Terrain, cells: NDArray[np.int32]) -> float:
-    """The length in cells from just before the way's first blocked cell to its end."""
-    blocked = np.isinf(terrain.weights[terrain.grid.costs[cells[:, 0], cells[:, 1]]])
-    return polyline_length(cells[max(int(blocked.argmax()) - 1, 0) :])
+def blocked_length(terrain: Terrain, escape: Escape) -> float:
+    """The length in cells from just before the first blocked cell to the end."""
+    blocked = np.isinf(terrain.weights[terrain.grid.costs[escape[:, 0], escape[:, 1]]])
+    return polyline_length(escape[max(int(blocked.argmax()) - 1, 0) :])
 
 
-def _leave_band(
-    surroundings: Surroundings, terrain: Terrain, start: Cell, reach: float, poll: Poll | None
-) -> tuple[Escapes, Escapes]:
-    """The ways across the band that never near a lethal cell: into rooms, and into pockets."""
-    spread = _across_band(surroundings, terrain, start, reach, keeps_clearance=True)
-    spread.limit = reach
-    exits: dict[int, list[Cell]] = {}
-    shortest: dict[int, float] = {}
-    small = set()
-    for length, cell in spread.exits(poll):
-        region = terrain.regions.label(*cell)
-        if region not in exits:
-            exits[region], shortest[region] = [cell], length
-            if surroundings.in_pocket(cell, math.isfinite(terrain.weights[UNKNOWN])):
-                small.add(region)
-            else:
-                spread.limit = min(spread.limit, length + SLACK)
-        # From the wrong one of two exits, the route would double back on the escape.
-        elif length < shortest[region] + _SAME_REGION_SLACK and lie_apart(
-            start, cell, exits[region]
-        ):
-            exits[region].append(cell)
-    rooms: Escapes = {}
-    pockets: Escapes = {}
-    for region, cells in exits.items():
-        ways = pockets if region in small else rooms
-        ways[region] = [(Stretch(spread.way_to(cell)),) for cell in cells]
-    return rooms, pockets
+class _Escaper:
+    """Sorts the ways that it finds into those that end in rooms, and those that end in pockets."""
+
+    def __init__(
+        self, snapshot: Snapshot, terrain: Terrain, start: Cell, poll: Poll | None
+    ) -> None:
+        self.costmap, self.terrain, self.start, self.poll = snapshot.costmap, terrain, start, poll
+        resolution, max_escape = self.costmap.resolution, snapshot.options.max_escape
+        self.reach = max_escape / resolution
+        # Twice the longest way holds every obstacle that a robot this deep in the band can be near.
+        self.surroundings = Surroundings(terrain.grid.costs, resolution, 2 * max_escape)
+        self.passable = np.isfinite(terrain.weights)
+        self.rooms: Escapes = {}
+        self.pockets: Escapes = {}
+
+    def find(self) -> Escapes:
+        if (region := self.terrain.regions.label(*self.start)) >= 0:
+            self.pockets[region] = [np.array([self.start], np.int32)]
+        elif self.terrain.grid.costs[self.start] == INSCRIBED:
+            spread = self._spread(self.surroundings, self.start, self.reach, keeps_clearance=True)
+            spread.limit = self.reach
+            self._take_exits(spread, self.start, (0, 0))
+        if not self.rooms:
+            if self.pockets:
+                self._leave_pocket()
+            elif beneath := self.costmap.without_keepout:
+                self._leave_zone(beneath.costs)
+        return self.rooms | self.pockets
+
+    def _spread(
+        self, surroundings: Surroundings, source: Cell, reach: float, **rule: float
+    ) -> Spread:
+        """A search across the band, where only distance counts."""
+        weights = np.where(self.passable, 1.0, np.inf)
+        weights[INSCRIBED] = 1
+        connectivity = self.terrain.connectivity
+        return Spread(
+            surroundings, source, math.ceil(reach), weights, self.passable, connectivity, **rule
+        )
+
+    def _take_exits(self, spread: Spread, source: Cell, corner: Cell) -> None:
+        """`source` is in the spread's own grid, whose cell (0, 0) is the map's `corner`."""
+        exits: dict[int, list[Cell]] = {}
+        shortest: dict[int, float] = {}
+        for length, cell in spread.exits(self.poll):
+            on_map = cell[0] + corner[0], cell[1] + corner[1]
+            region = self.terrain.regions.label(*on_map)
+            if region not in exits:
+                exits[region], shortest[region] = [], length
+                if self.surroundings.in_pocket(on_map, self.passable[UNKNOWN]):
+                    self.pockets[region] = []
+                else:
+                    self.rooms[region] = []
+                    spread.limit = min(spread.limit, length + SLACK)
+            # A second exit is worth having, since from the wrong one the route would double back.
+            if length < shortest[region] + _SAME_REGION_SLACK and lie_apart(
+                source, cell, exits[region]
+            ):
+                exits[region].append(cell)
+                ways = self.rooms if region in self.rooms else self.pockets
+                ways[region].append(spread.way_to(cell) + np.array(corner, np.int32))
+
+    def _leave_pocket(self) -> None:
+        """Take the widest gap. No way out of a pocket can keep all of its clearance."""
+        surroundings = self.surroundings
+        inside = last_cell(next(iter(self.pockets.values()))[0])
+        if not surroundings.in_pocket(inside):
+            return
+        window = self.reach + ENCLOSURE_REACH / self.costmap.resolution
+        wanted = surroundings.clearance(inside)
+        spread = self._spread(surroundings, self.start, window, wanted_clearance=wanted)
+        passed = set(self.pockets)
+        for _, cell in spread.exits(self.poll):
+            region = self.terrain.regions.label(*cell)
+            if region not in passed and not surroundings.in_pocket(cell):
+                way = spread.way_to(cell)
+                if blocked_length(self.terrain, way) <= self.reach:
+                    self.rooms[region] = [way]
+                return
+            passed.add(region)
+
+    def _leave_zone(self, beneath: Grid) -> None:
+        """Cross the keepout zone that holds the start, however far, but nothing else."""
+        if not self.passable[beneath[self.start]] and beneath[self.start] != INSCRIBED:
+            return
+        reach = _FIRST_ZONE_REACH
+        while not self.rooms:
+            window = around(self.start, reach + SLACK + 2 * math.ceil(self.reach), beneath.shape)
+            corner = window[0].start, window[1].start
+            source = self.start[0] - corner[0], self.start[1] - corner[1]
+            costs = self.terrain.grid.costs[window]
+            lifted = _without_own_zone(costs, beneath[window], source)
+            first = self._leave_real_band(lifted, source)
+            if first is None:
+                return
+            source, first = last_cell(first), first + np.array(corner, np.int32)
+            if self.passable[costs[source]]:
+                self.rooms[self.terrain.regions.label(*last_cell(first))] = [first]
+                return
+            # What only the zone blocks is now crossed as a band is, and the real band is not.
+            ground = np.where(self.passable[costs], costs, np.uint8(INSCRIBED))
+            ground[~self.passable[lifted]] = LETHAL
+            is_whole_map = costs.shape == beneath.shape
+            surroundings = Surroundings(ground, self.costmap.resolution)
+            spread = self._spread(surroundings, source, max(costs.shape))
+            spread.limit = math.inf if is_whole_map else reach
+            self.pockets = {}
+            self._take_exits(spread, source, corner)
+            for ways in (self.rooms | self.pockets).values():
+                ways[:] = [np.concatenate([first[:-1], way]) for way in ways]
+            if is_whole_map:
+                return
+            reach *= 2
+
+    def _leave_real_band(self, costs: Grid, source: Cell) -> Escape | None:
+        if self.passable[costs[source]]:
+            return np.array([source], np.int32)
+        surroundings = Surroundings(costs, self.costmap.resolution)
+        spread = self._spread(surroundings, source, self.reach, keeps_clearance=True)
+        spread.limit = self.reach
+        return next((spread.way_to(cell) for _, cell in spread.exits(self.poll)), None)
 
 
-def _leave_pocket(
-    surroundings: Surroundings,
-    terrain: Terrain,
-    start: Cell,
-    inside: Cell,
-    reach: float,
-    window: float,
-    poll: Poll | None,
-) -> Escapes:
-    """The way through the widest gap. No way out of a pocket can keep all of its clearance."""
-    wanted = surroundings.clearance(inside)
-    spread = _across_band(surroundings, terrain, start, window, wanted_clearance=wanted)
-    is_pocket: dict[int, bool] = {}
-    for _, cell in spread.exits(poll):
-        region = terrain.regions.label(*cell)
-        if region not in is_pocket:
-            is_pocket[region] = surroundings.in_pocket(cell)
-        if not is_pocket[region]:
-            way = spread.way_to(cell)
-            return {region: [(Stretch(way),)]} if blocked_length(terrain, way) <= reach else {}
-    return {}
-
-
-def _across_band(
-    surroundings: Surroundings, terrain: Terrain, start: Cell, reach: float, **rule: float
-) -> Spread:
-    passable = np.isfinite(terrain.weights)
-    weights = np.where(passable, 1.0, np.inf)
-    weights[INSCRIBED] = 1
-    return Spread(
-        surroundings, start, math.ceil(reach), weights, passable, terrain.connectivity, **rule
-    )
-
-
-def _leave_zone(
-    snapshot: Snapshot, terrain: Terrain, start: Cell, reach: float, poll: Poll | None
-) -> Escapes:
-    beneath = snapshot.costmap.without_keepout
-    if beneath is None or beneath.costs[start] == LETHAL:
-        return {}
-    ground = _ground_beneath_zone(snapshot, terrain, beneath.costs, start)
-    first: Escape = ()
-    if ground.regions.label(*start) < 0:
-        if ground.grid.costs[start] != INSCRIBED:
-            return {}
-        surroundings = Surroundings(ground.grid.costs, beneath.resolution)
-        rooms, pockets = _leave_band(surroundings, ground, start, reach, poll)
-        if not rooms and not pockets:
-            return {}
-        first = next(iter((rooms | pockets).values()))[0]
-        start = last_cell(first, start)
-    search = Search()
-    return {
-        terrain.regions.label(*cell): [
-            (*first, Stretch(search.cheapest(ground, start, cell, poll), ground))
-        ]
-        for cell in _zone_exits(search, ground, terrain, start, poll)
-    }
-
-
-def _ground_beneath_zone(
-    snapshot: Snapshot, terrain: Terrain, beneath: NDArray[np.uint8], start: Cell
-) -> Terrain:
-    """The map with the start's own keepout zone lifted, where only distance counts."""
-    walls = (snapshot.costmap.costs == LETHAL).view(np.uint8)
-    walls[beneath == LETHAL] = 0
-    if walls[start]:
-        cv2.floodFill(walls, None, start[::-1], (0,))
-    costs = np.where(walls, np.uint8(LETHAL), beneath)
-    weights = np.where(np.isfinite(terrain.weights), 1.0, np.inf)
-    return Terrain(PaddedGrid(costs), weights, terrain.connectivity)
-
-
-def _zone_exits(
-    search: Search, ground: Terrain, terrain: Terrain, start: Cell, poll: Poll | None
-) -> list[Cell]:
-    """The nearest cell over `ground` that `terrain` allows, and other regions' about as near."""
-    nearest: dict[int, Cell] = {}
-    limit = math.inf
-
-    def note_exits(batch: NDArray[np.int64]) -> bool:
-        nonlocal limit
-        labels = terrain.regions.labels_at(batch[:, 0], batch[:, 1])
-        found = np.flatnonzero(labels >= 0)
-        found = found[np.argsort(batch[found, 2], kind="stable")]
-        if found.size:
-            limit = min(limit, batch[found[0], 2] + SLACK * UNIT)
-        for index in found[batch[found, 2] <= limit]:
-            nearest.setdefault(labels[index], tuple(batch[index, :2].tolist()))
-        return bool(batch[-1, 2] > limit)
-
-    search.flood(ground, start, note_exits, poll)
-    return list(nearest.values())
+def _without_own_zone(costs: Grid, beneath: Grid, start: Cell) -> Grid:
+    """The costs beneath the keepout zones, with all zones lethal but the one at the start."""
+    zones = ((costs == LETHAL) & (beneath != LETHAL)).view(np.uint8)
+    if zones[start]:
+        cv2.floodFill(zones, None, start[::-1], (0,))
+    return np.where(zones, np.uint8(LETHAL), beneath)

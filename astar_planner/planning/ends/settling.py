@@ -32,7 +32,7 @@ _PLACES = {
     UNKNOWN: "is in unknown space, which is forbidden",
 }
 
-_Way = tuple[Cell, Escape, float]
+_Way = tuple[Cell, Escape | None, float]
 """The cell where an escape ends, the escape, and its cost."""
 
 
@@ -44,7 +44,7 @@ class Ends:
     start: Point
     first: Cell
     goal: Point
-    escape: Escape = ()
+    escape: Escape | None = None
     escape_cost: float = 0.0
     """In cells, as a route's cost is."""
     goal_offset: float = 0.0
@@ -154,9 +154,7 @@ class Departure:
             if terrain not in self._ways:
                 found = escapes(self._snapshot, terrain, start, self._conditions.poll)
                 self._ways[terrain] = {
-                    region: [
-                        (last_cell(way, start), way, escape_cost(terrain, way)) for way in ways
-                    ]
+                    region: [_way(terrain, escape) for escape in ways]
                     for region, ways in found.items()
                 }
             if self._ways[terrain]:
@@ -172,6 +170,12 @@ class Departure:
         if cost == INSCRIBED:
             place += f", with no safe way out within max_escape ({snapshot.options.max_escape:g} m)"
         return StartOccupied(f"the start {self.point} {place}")
+
+
+def _way(terrain: Terrain, escape: Escape) -> _Way:
+    if len(escape) == 1:
+        return last_cell(escape), None, 0.0
+    return last_cell(escape), escape, escape_cost(terrain, escape)
 
 
 def _offset(end: Point, x: float, y: float) -> float:

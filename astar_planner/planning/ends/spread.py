@@ -14,9 +14,12 @@ from cython.cimports.astar_planner.planning.ends.surroundings import Surrounding
 from cython.cimports.astar_planner.search.frontier import Entry, Frontier
 from cython.cimports.cpython.exc import PyErr_CheckSignals
 
+from astar_planner import maps
 from astar_planner.maps.windows import around
 from astar_planner.search.polling import Poll
 
+INSCRIBED = cython.declare(cython.int, maps.INSCRIBED)
+UNKNOWN = cython.declare(cython.int, maps.UNKNOWN)
 UNIT = cython.declare(cython.double, 1 << 12)  # The integer cost of a straight step at weight 1.
 BUCKET_BITS = cython.declare(cython.int, 6)
 SLICE = cython.declare(cython.int, 256)  # Cells between polls. Each may measure eight clearances.
@@ -95,7 +98,13 @@ class Spread:
         way: list = [cell]
         while self.spent[row, col] > 1:
             direction: cython.int = self.arrivals[row, col]
+            to_row: cython.int = row
+            to_col: cython.int = col
             row, col = row - STEP_ROW[direction], col - STEP_COL[direction]
+            if self.weights[self._cost(row, to_col)] == BARRED:
+                way.append((to_row + self.top, col + self.left))
+            elif self.weights[self._cost(to_row, col)] == BARRED:
+                way.append((row + self.top, to_col + self.left))
             way.append((row + self.top, col + self.left))
         return np.array(way[::-1], np.intc)
 
@@ -143,12 +152,16 @@ class Spread:
                 continue
             if direction >= 4:
                 # A diagonal step brushes two more cells, and must not slip past dearer ones.
-                beside: cython.double = max(
-                    self.weights[self._cost(down, col)], self.weights[self._cost(row, right)]
-                )
-                if beside > max(here, weight):
+                one: cython.int = self._cost(down, col)
+                other: cython.int = self._cost(row, right)
+                if max(self.weights[one], self.weights[other]) <= max(here, weight):
+                    weight *= 1.4142135623730951
+                elif self.keeps_clearance and (
+                    min(one, other) == INSCRIBED and max(one, other) == UNKNOWN
+                ):
+                    weight *= 2  # It goes round the unknown cell's corner, by the other cell.
+                else:
                     continue
-                weight *= 1.4142135623730951
             if self.keeps_clearance and self._clearance(down, right) < self._clearance(row, col):
                 continue
             if self.wanted_clearance:
