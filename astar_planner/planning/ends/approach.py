@@ -34,21 +34,24 @@ def way_from_goal(
     costmap, costs = snapshot.costmap, terrain.grid.costs
     if beneath := costmap.without_keepout:
         costs = np.where((costs == LETHAL) & (beneath.costs != LETHAL), np.uint8(INSCRIBED), costs)
-    # A goal off the map starts on a rim round it, along which the way can find an opening.
-    rim = int(costmap.cell_at(*goal) is None)
-    if rim:
-        costs = np.pad(costs, rim, constant_values=INSCRIBED)
-    row, col = np.clip(np.add(costmap.to_grid(*goal)[::-1], rim), 0, np.subtract(costs.shape, 1))
+    # A goal off the map starts on a rim beyond that edge, along which the way can find an opening.
+    place = np.array(costmap.to_grid(*goal)[::-1])
+    rims = np.column_stack([place < 0, place >= costmap.shape]).astype(np.int32)
+    if rims.any():
+        costs = np.pad(costs, rims, constant_values=INSCRIBED)
+    corner = rims[:, 0]
+    row, col = np.clip(place + corner, 0, np.subtract(costs.shape, 1))
 
     passable = np.isfinite(terrain.weights)
     weights = np.where(passable, 1.0, _BLOCKED_WEIGHT)
     weights[LETHAL] = _WALL_WEIGHT
     surroundings = Surroundings(costs, costmap.resolution)
     spread = Spread(surroundings, (int(row), int(col)), max(costs.shape), weights, passable, 8)
+    top, left = corner.tolist()
     reached = next(
         cell
         for _, cell in spread.exits(poll)
-        if terrain.regions.label(cell[0] - rim, cell[1] - rim) in regions
+        if terrain.regions.label(cell[0] - top, cell[1] - left) in regions
     )
-    way: NDArray[np.int32] = spread.way_to(reached) - rim
+    way: NDArray[np.int32] = spread.way_to(reached) - corner
     return way[((way >= 0) & (way < costmap.shape)).all(axis=1)]

@@ -20,15 +20,14 @@ OFFSET_PRICE = 20
 """The cost that a route must save for each metre by which it ends further from the goal."""
 
 
-def substitutes(
-    conditions: Conditions, surroundings: Surroundings, terrain: Terrain, region: int, goal: Point
-) -> list[Point]:
+def substitutes(conditions: Conditions, terrain: Terrain, region: int, goal: Point) -> list[Point]:
     """The region's nearest cell in sight of the goal, then those nearly as near on other sides.
 
     A robot under way keeps its earlier substitute, for as long as that is nearly as near.
     """
     costmap, tolerance = conditions.guided.snapshot.costmap, conditions.tolerance
     resolution = costmap.resolution
+    surroundings = Surroundings(terrain.grid.costs, resolution)
     sight = Sight(
         surroundings, np.isfinite(terrain.weights), goal.on_grid, NEARLY_AS_NEAR / resolution
     )

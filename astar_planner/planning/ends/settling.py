@@ -73,15 +73,15 @@ class Destination:
             None if cost == UNKNOWN and snapshot.options.unknown != "forbid" else _PLACES.get(cost)
         )
 
+    def is_in_pocket(self) -> bool:
+        snapshot = self._conditions.guided.snapshot
+        surroundings = Surroundings(snapshot.terrain.grid.costs, snapshot.costmap.resolution)
+        return bool(surroundings.in_pocket(self.point.cell))
+
     def substitutes_in(self, terrain: Terrain, region: int) -> list[Point]:
         if (terrain, region) not in self._substitutes:
-            resolution = self._conditions.guided.snapshot.costmap.resolution
-            surroundings = Surroundings(terrain.grid.costs, resolution)
-            self._substitutes[terrain, region] = (
-                substitutes(self._conditions, surroundings, terrain, region, self.point)
-                if self.place() or surroundings.in_pocket(self.point.cell)
-                else []
-            )
+            found = substitutes(self._conditions, terrain, region, self.point)
+            self._substitutes[terrain, region] = found
         return self._substitutes[terrain, region]
 
 
@@ -111,26 +111,40 @@ class Departure:
 
     def ends_to(self, destination: Destination) -> list[Ends]:
         """The same for a goal on the map, which is to be reached and not just approached."""
-        start, goal = self.point, destination.point
+        start, goal, place = self.point, destination.point, destination.place()
         for terrain, ways in self._ways_out():
-            region, goals = terrain.regions.label(*goal.cell), [goal]
-            if region not in ways:
-                for region in ways:
-                    if goals := destination.substitutes_in(terrain, region):
-                        break
-            if goals:
-                return [
-                    Ends(terrain, start, first, end, escape, cost, _offset(end, goal.x, goal.y))
-                    for end in goals
-                    for first, escape, cost in ways[region]
-                ]
-        if place := destination.place():
+            if (region := terrain.regions.label(*goal.cell)) in ways:
+                return self._combined(terrain, ways[region], [goal], goal)
+            if place and (moved := self._moved(terrain, ways, destination)):
+                return moved
+        if not place and destination.is_in_pocket():
+            for terrain, ways in self._ways_out():
+                if moved := self._moved(terrain, ways, destination):
+                    return moved
+        if place:
             raise GoalOccupied(
                 f"the goal {goal} {place}, with no reachable cell "
                 f"within the tolerance of {self._conditions.tolerance:g} m"
             )
         known = " through known space" if self._snapshot.options.unknown == "forbid" else ""
         raise NoValidPath(f"no route{known} connects the start {start} to the goal {goal}")
+
+    def _moved(
+        self, terrain: Terrain, ways: dict[int, list[_Way]], destination: Destination
+    ) -> list[Ends]:
+        for region, ways_in in ways.items():
+            if found := destination.substitutes_in(terrain, region):
+                return self._combined(terrain, ways_in, found, destination.point)
+        return []
+
+    def _combined(
+        self, terrain: Terrain, ways: list[_Way], goals: list[Point], asked: Point
+    ) -> list[Ends]:
+        return [
+            Ends(terrain, self.point, first, goal, escape, cost, _offset(goal, asked.x, asked.y))
+            for goal in goals
+            for first, escape, cost in ways
+        ]
 
     def _ends_approaching(self, goal: tuple[float, float]) -> list[Ends]:
         costmap, choices = self._snapshot.costmap, list(self._ways_out())
