@@ -74,6 +74,7 @@ class AStarPlanner : public nav2_core::GlobalPlanner {
     rclcpp_lifecycle::LifecycleNode::SharedPtr node = parent.lock();
     node_ = node, name_ = name, tf_ = tf, costmap_ = costmap;
     logger_ = node->get_logger(), clock_ = node->get_clock();
+    node->get_parameter("costmap_update_timeout", costmap_timeout_);
     std::vector<rclcpp::Parameter> in_file;
     for (const auto& each : node->get_node_parameters_interface()->get_parameter_overrides()) {
       in_file.emplace_back(each.first, each.second);
@@ -142,6 +143,10 @@ class AStarPlanner : public nav2_core::GlobalPlanner {
     {
       auto& grid = *costmap_->getCostmap();
       std::lock_guard lock(*grid.getMutex());
+      // A clear since the server's own check has left the costmap without its walls.
+      if (costmap_timeout_ > 0 && !costmap_->isCurrent()) {
+        throw Failure("PlannerTimedOut", "the costmap went out of date during the request");
+      }
       planner_->read({grid.getCharMap(),
                       grid.getSizeInCellsY(),
                       grid.getSizeInCellsX(),
@@ -222,6 +227,7 @@ class AStarPlanner : public nav2_core::GlobalPlanner {
   }
 
   std::string name_;
+  double costmap_timeout_ = 1;  // At 0, the user accepts a costmap that is not current.
   rclcpp_lifecycle::LifecycleNode::WeakPtr node_;
   rclcpp::Logger logger_ = rclcpp::get_logger("astar_planner");
   rclcpp::Clock::SharedPtr clock_;

@@ -1,10 +1,8 @@
-"""Builds and drives host/, which runs the ROS-free half of the C++ adapter."""
+"""Drives host/, which runs the ROS-free half of the C++ adapter."""
 
 import json
 import os
 import subprocess
-import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -12,17 +10,6 @@ import numpy as np
 import astar_planner
 
 SECONDS_TO_EXIT = 20
-
-
-def build(folder):
-    options = [f"-DPython3_EXECUTABLE={sys.executable}"]
-    if pybind11 := find_spec("pybind11"):
-        options.append(f"-Dpybind11_ROOT={Path(pybind11.origin).parent}")
-    # pip puts its cmake beside Python, which need not be on the path.
-    env = {**os.environ, "PATH": f"{os.environ['PATH']}:{Path(sys.executable).parent}"}
-    source = Path(__file__).with_name("host")
-    for step in (["-S", source, "-B", folder, *options], ["--build", folder, "--parallel", "2"]):
-        subprocess.run(["cmake", *step], check=True, env=env)
 
 
 class Host:

@@ -6,11 +6,11 @@ import sysconfig
 
 import numpy as np
 import pytest
-from nav2 import hosting
 from nav2.hosting import Host, plan_command
 
 from astar_planner import Costmap, Planner, PlanningError
 from astar_planner.maps import LETHAL, UNKNOWN
+from benchmarks.nav2.building import ROOT, compile_project
 
 WEST, EAST = (1.0, 1.0, 0.0), (5.0, 1.0, 0.5)
 
@@ -28,7 +28,7 @@ def built(tmp_path_factory):
     if not sysconfig.get_config_var("Py_ENABLE_SHARED"):
         pytest.skip("this Python has no shared library to embed")
     folder = tmp_path_factory.mktemp("host")
-    hosting.build(folder)
+    compile_project(ROOT / "test/nav2/host", folder)
     return folder
 
 

@@ -1,0 +1,194 @@
+"""A real planner_server in a private ROS domain, with the map and the robot that it needs."""
+
+import os
+import signal
+import subprocess
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+import rclpy
+import yaml
+from ament_index_python import get_package_prefix
+from geometry_msgs.msg import PolygonStamped, TransformStamped
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
+from nav2_msgs.srv import GetCostmap
+from nav_msgs.msg import OccupancyGrid
+from rclpy.executors import SingleThreadedExecutor
+from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
+
+from astar_planner import Costmap
+from astar_planner.maps import LETHAL
+from astar_planner.nav2.swap import PLUGIN
+from astar_planner.ros.grids import occupancy_message
+from astar_planner.ros.messages import LATCHED, pose_message, pose_values
+from astar_planner.ros.sim.processes import private_domain
+
+PATIENCE = 60.0
+OURS = {"plugin": PLUGIN}
+
+
+def nav2_plugin(package, name):
+    return f"{package}{'/' if os.environ.get('ROS_DISTRO') == 'humble' else '::'}{name}"
+
+
+NAVFN = {"plugin": nav2_plugin("nav2_navfn_planner", "NavfnPlanner"), "use_astar": True}
+
+
+def costmap_parameters(raw, inflation_radius=0.7, cost_scaling_factor=3.0, **more):
+    """Nav2's stock global costmap, without its laser."""
+    return {
+        "global_frame": "map",
+        "robot_base_frame": "base_link",
+        "robot_radius": 0.22,
+        "resolution": raw.resolution,
+        "update_frequency": 1.0,
+        "track_unknown_space": True,
+        "plugins": ["static_layer", "inflation_layer"],
+        "static_layer": {"plugin": "nav2_costmap_2d::StaticLayer", "map_topic": "/map"},
+        "inflation_layer": {
+            "plugin": "nav2_costmap_2d::InflationLayer",
+            "inflation_radius": inflation_radius,
+            "cost_scaling_factor": cost_scaling_factor,
+        },
+        **more,
+    }
+
+
+class PlannerServer(ExitStack):
+    """Unconfigured until `start_up`. `planners` maps each planner_id to its block."""
+
+    def __init__(self, planners, costmap, namespace="/"):
+        super().__init__()
+        self.enter_context(private_domain())
+        self._folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
+        os.environ["ROS_LOG_DIR"] = str(self._folder)
+        context = rclpy.Context()
+        context.init(args=[])
+        self.callback(context.try_shutdown)
+        self.node = rclpy.create_node(
+            "robot", namespace=namespace, context=context, enable_rosout=False
+        )
+        self.callback(self.node.destroy_node)
+        self._executor = SingleThreadedExecutor(context=context)
+        self._executor.add_node(self.node)
+        self.callback(self._executor.shutdown)
+        self._map = self.node.create_publisher(OccupancyGrid, "/map", LATCHED)
+        self._tf = self.node.create_publisher(TFMessage, "/tf_static", LATCHED)
+        self._clients = {}
+
+        server = {"planner_plugins": list(planners), "costmap_update_timeout": PATIENCE, **planners}
+        sections = {"/**/planner_server": server, "/**/global_costmap": costmap}
+        file = self._folder / "parameters.yaml"
+        tree = {name: {"ros__parameters": values} for name, values in sections.items()}
+        file.write_text(yaml.dump(tree, Dumper=_WithoutAnchors))
+        program = Path(get_package_prefix("nav2_planner"), "lib/nav2_planner/planner_server")
+        with (self._folder / "output").open("wb") as output:
+            self.process = subprocess.Popen(
+                [program, "--ros-args", "--params-file", file, "-r", f"__ns:={namespace}"],
+                stdout=output,
+                stderr=output,
+            )
+        self.callback(self.stop)
+
+    @property
+    def log(self):
+        return (self._folder / "output").read_text(errors="replace")
+
+    def start_up(self, raw):
+        """Activate the server on this uninflated map."""
+        self._map.publish(occupancy_message(raw, Header(frame_id="map")))
+        self.place_robot((*raw.origin[:2], 0))
+        if not (self.transition("configure") and self.transition("activate")):
+            raise RuntimeError(f"planner_server did not start:\n{self.log}")
+        self._await_map(raw)
+
+    def show_map(self, raw):
+        self._map.publish(occupancy_message(raw, Header(frame_id="map")))
+        self.await_costmap_update()  # This one may have begun too early.
+        self._await_map(raw)
+
+    def place_robot(self, values):
+        pose = pose_message(values)
+        link = TransformStamped(header=Header(frame_id="map"), child_frame_id="base_link")
+        link.transform.translation.x = pose.position.x
+        link.transform.translation.y = pose.position.y
+        link.transform.rotation = pose.orientation
+        self._tf.publish(TFMessage(transforms=[link]))
+
+    def transition(self, name):
+        """Whether this lifecycle transition succeeds."""
+        step = Transition(label=name)
+        return self.call(ChangeState, "planner_server/change_state", transition=step).success
+
+    def costmap(self):
+        grid = self.call(GetCostmap, "global_costmap/get_costmap").map
+        about = grid.metadata
+        costs = np.frombuffer(grid.data, np.uint8).reshape(about.size_y, about.size_x)
+        return Costmap(costs, about.resolution, pose_values(about.origin))
+
+    def await_costmap_update(self):
+        """Return just after the costmap has finished its next update."""
+        done = rclpy.Future()
+        topic = "global_costmap/published_footprint"
+        listener = self.node.create_subscription(PolygonStamped, topic, done.set_result, 1)
+        self.wait(done)
+        self.node.destroy_subscription(listener)
+
+    def await_idle(self):
+        """Return once the server's background work, such as building tables, is over."""
+        for _ in range(int(PATIENCE)):
+            before = self._ticks()
+            time.sleep(0.3)
+            if self._ticks() <= before + 3:
+                return
+
+    def call(self, kind, name, **fields):
+        if name not in self._clients:
+            self._clients[name] = self.node.create_client(kind, name)
+        client = self._clients[name]
+        self.until(lambda: client.wait_for_service(0.1))
+        return self.wait(client.call_async(kind.Request(**fields)))
+
+    def wait(self, future):
+        self.until(lambda: self._executor.spin_once(0.1) or future.done())
+        return future.result()
+
+    def until(self, attempt):
+        """Repeat an attempt until it succeeds, the server dies, or patience runs out."""
+        deadline = time.monotonic() + PATIENCE
+        while not attempt():
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"planner_server did not answer:\n{self.log}")
+
+    def stop(self):
+        """Stop the server as Ctrl-C does, and give its exit code."""
+        self.process.send_signal(signal.SIGINT)
+        try:
+            return self.process.wait(PATIENCE)
+        finally:
+            self.process.kill()
+
+    def _await_map(self, raw):
+        def arrived():
+            self.await_costmap_update()
+            costs = self.costmap().costs
+            return np.array_equal(costs == LETHAL, raw.costs == LETHAL)
+
+        self.until(arrived)
+
+    def _ticks(self):
+        """Processor time so far, in hundredths of a second."""
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
+        return int(fields[13]) + int(fields[14])
+
+
+class _WithoutAnchors(yaml.SafeDumper):
+    """ROS cannot read YAML's anchors."""
+
+    def ignore_aliases(self, data):
+        return True
