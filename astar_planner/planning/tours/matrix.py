@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -30,7 +30,7 @@ def cost_matrix(conditions: Conditions, poses: Sequence[Pose]) -> NDArray[np.flo
 
     matrix = np.full((len(poses), len(poses)), np.inf)
     surveyor = Surveyor(conditions)
-    for row in destinations:
+    for row in _outermost_first(destinations):
         departure, possible = Departure(conditions, poses[row]), {}
         for col, destination in destinations.items():
             with suppress(StartOccupied, *UNREACHABLE):
@@ -39,3 +39,13 @@ def cost_matrix(conditions: Conditions, poses: Sequence[Pose]) -> NDArray[np.flo
         if conditions.poll:
             conditions.poll()
     return matrix * costmap.resolution
+
+
+def _outermost_first(destinations: dict[int, Destination]) -> Iterator[int]:
+    """A row's search need only reach the later poses, which this order keeps close together."""
+    indices = list(destinations)
+    places = np.array([complex(*each.point.cell) for each in destinations.values()])
+    while indices:
+        outermost = int(np.abs(places - places.mean()).argmax())
+        places = np.delete(places, outermost)
+        yield indices.pop(outermost)

@@ -19,6 +19,8 @@ from astar_planner.search.grid.heuristic import Heuristic
 from astar_planner.search.grid.kernel import Search
 from astar_planner.search.grid.terrain import UNIT, Terrain, route_cost
 
+_FEW_TARGETS = 32  # With landmarks, so many fresh searches beat one that is turned to each.
+
 Trip = tuple[Terrain, Cell, Cell]
 """Two cells, and a terrain that connects them."""
 
@@ -72,10 +74,18 @@ class Surveyor:
         return (row, col), self._measured[terrain, target, (row, col)]
 
     def _measure(self, terrain: Terrain, root: Cell, targets: list[Cell]) -> None:
-        guesses = self.guesses(terrain, root, targets)
-        furthest, *others = (targets[at] for at in guesses.argsort()[::-1])
-        self.search.begin(terrain, self._heuristic(terrain), root, furthest)
-        self._finish(terrain, furthest)
+        heuristic = self._heuristic(terrain)
+        if heuristic.landmarks is not None and len(targets) <= _FEW_TARGETS:
+            for target in targets:
+                a, b = (
+                    (target, root) if heuristic.guides_better_to(root, target) else (root, target)
+                )
+                self.search.begin(terrain, heuristic, a, b)
+                self._finish(terrain, b)
+            return
+        first, *others = _chained(root, targets)
+        self.search.begin(terrain, heuristic, root, first)
+        self._finish(terrain, first)
         for target in others:
             self.search.retarget(target)
             self._finish(terrain, target)
@@ -96,6 +106,16 @@ class Surveyor:
             landmarks = guided.landmarks if terrain is guided.snapshot.terrain else None
             self._heuristics[terrain] = Heuristic("auto", terrain, landmarks)
         return self._heuristics[terrain]
+
+
+def _chained(root: Cell, targets: list[Cell]) -> list[Cell]:
+    """The furthest target, and then always the closest to the last: a small turn costs least."""
+    places = np.array(targets) @ (1, 1j)
+    chain = [int(np.abs(places - complex(*root)).argmax())]
+    for _ in targets[1:]:
+        last, places[chain[-1]] = places[chain[-1]], np.inf
+        chain.append(int(np.abs(places - last).argmin()))
+    return [targets[index] for index in chain]
 
 
 def _trip(ends: Ends) -> Trip:
