@@ -24,8 +24,7 @@ from tf2_msgs.msg import TFMessage
 from astar_planner import Costmap
 from astar_planner.maps import LETHAL
 from astar_planner.nav2.swap import PLUGIN
-from astar_planner.ros.grids import occupancy_message
-from astar_planner.ros.messages import LATCHED, pose_message, pose_values
+from astar_planner.ros.messages import LATCHED, occupancy_message, pose_message, pose_values
 from astar_planner.ros.sim.processes import private_domain
 
 PATIENCE = 60.0
