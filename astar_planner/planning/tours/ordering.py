@@ -7,6 +7,7 @@ is then the best on the bounds, it is the best of all, since every other can onl
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable
 from typing import Protocol
@@ -20,8 +21,8 @@ EXACT_GOALS = 15
 """Up to this many goals the order is always the cheapest."""
 MAX_GOALS = 100
 
-_KICKS_PER_CHECK = 50
-_CHECKS = 30  # Between them, 1,500 kicks, which come within about 1% of the best order.
+_KICKS = 100  # A few milliseconds' worth.
+_LEAST_SHAKES = 15  # With so many rounds of kicks, an order is within about 1% of the best.
 _ROUNDING = 1e-9  # Relative differences below this are no differences.
 
 Matrix = NDArray[np.float64]
@@ -32,7 +33,7 @@ class LegCosts(Protocol):
     """Place 0 is the start, place i + 1 is goal i, and the last place is the end."""
 
     bounds: Matrix
-    """Symmetric, and nowhere above the true costs."""
+    """Symmetric, nowhere above the true costs, and changed in place."""
 
     def measure(self, sequence: Places) -> bool:
         """Make the bounds true along these places, and say whether any was not known to be."""
@@ -44,32 +45,23 @@ def cheapest_order(legs: LegCosts, check: Callable[[], None]) -> tuple[tuple[int
     `check` is called every few milliseconds, and may raise to end the work.
     """
     size = len(legs.bounds)
-    sequence = np.arange(size, dtype=np.intc)
-    random = np.random.default_rng(0)
-
-    def polish() -> None:
-        LocalSearch(legs.bounds, sequence)
-
-    def shake() -> None:
-        search = LocalSearch(legs.bounds, sequence)
-        for _ in range(_CHECKS):
-            check()
-            cuts = random.random((_KICKS_PER_CHECK, size - 1)).argpartition(3)[:, :3] + 1
-            search.kick(np.sort(cuts).astype(np.intc))
-
-    def solve() -> None:
-        check()
-        sequence[:] = best_sequence(legs.bounds)
-
     is_exact = size - 2 <= EXACT_GOALS
-    # The quick search finds most of the legs that the thorough one will want.
-    while True:
-        polish()
+    sequence = np.arange(size, dtype=np.intc)
+    search = LocalSearch(legs.bounds, sequence)
+    random = np.random.default_rng(0)
+    for shakes in itertools.count(1):
+        # The quick search finds most of the legs that the thorough one will want.
+        search.improve()
         while legs.measure(sequence):
             check()
-            polish()
-        (solve if is_exact else shake)()
-        if not legs.measure(sequence):
+            search.improve()
+        if is_exact:
+            sequence[:] = best_sequence(legs.bounds)
+        else:
+            cuts = random.random((_KICKS, size - 1)).argpartition(3)[:, :3] + 1
+            search.kick(np.sort(cuts).astype(np.intc))
+        check()
+        if not legs.measure(sequence) and (is_exact or shakes >= _LEAST_SHAKES):
             break
     cost = float(legs.bounds[sequence[:-1], sequence[1:]].sum())
     least = cost if is_exact else _least_cost(legs.bounds, cost, check)

@@ -102,7 +102,11 @@ class LocalSearch:
     def __init__(self, costs: np.ndarray, sequence: np.ndarray) -> None:
         self.costs, self.sequence = costs, sequence
         self.unsettled = np.ones(len(sequence), np.uint8)
-        self.least_gain = costs.max() * 1e-12
+
+    def improve(self) -> None:
+        """Make moves for as long as any gains, on the costs as they are now."""
+        self.least_gain = np.max(self.costs) * 1e-12
+        self.unsettled[:] = True
         self._settle()
 
     def kick(self, cuts: cython.int[:, ::1]) -> None:

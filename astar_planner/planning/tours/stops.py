@@ -10,6 +10,9 @@ from astar_planner.planning.ends.settling import Ends
 from astar_planner.planning.tours.ordering import Places
 from astar_planner.planning.tours.surveyor import Surveyor, Trip
 from astar_planner.planning.tours.waypoints import naming_waypoint
+from astar_planner.search.grid.terrain import Terrain
+
+_STOPS_PER_LANDMARK = 8
 
 
 class Stops:
@@ -29,18 +32,15 @@ class Stops:
         self._is_true = np.ones((size, size), bool)
         self._is_true[stops, stops] = np.eye(len(chosen), dtype=bool)
         self.bounds[0, stops] = self.bounds[stops, 0] = [cost for _, cost in chosen]
+        self._between = self.bounds[stops, stops]
         # Costs through unknown space obey no triangle inequality with those that avoid it.
-        terrain = snapshot.terrain
-        regions = np.array([terrain.regions.label(*cell) for cell in self._cells])
+        regions = np.array([snapshot.terrain.regions.label(*cell) for cell in self._cells])
         self._is_known_ground = (regions == regions[:, None]) & (regions >= 0)
         self._upper = np.where(np.eye(len(chosen)), 0.0, np.inf)
-        self._between = self.bounds[stops, stops]
-        for stop, cell in enumerate(self._cells):
-            near = self._is_known_ground[stop]
-            self._between[stop, near] = surveyor.guesses(terrain, cell, self._cells)[near]
-            if not near.all():
-                *_, widest = snapshot.terrains()
-                self._between[stop, ~near] = surveyor.guesses(widest, cell, self._cells)[~near]
+        for terrain in snapshot.terrains():
+            self._guess(terrain)
+            if self._is_known_ground.all():
+                break
 
     def measure(self, sequence: Places) -> bool:
         unsure = ~self._is_true[sequence[:-1], sequence[1:]]
@@ -52,6 +52,26 @@ class Stops:
         for (a, b), cost in zip(pairs, costs, strict=True):
             self.bounds[a, b] = self.bounds[b, a] = cost
         return bool(pairs)
+
+    def _guess(self, terrain: Terrain) -> None:
+        """Raise the bounds between the stops that this terrain connects, with few searches."""
+        regions = np.array([terrain.regions.label(*cell) for cell in self._cells])
+        for region in set(regions.tolist()) - {-1}:
+            stops = np.flatnonzero(regions == region)
+            cells = [self._cells[stop] for stop in stops]
+            guesses = np.array([self._surveyor.guesses(terrain, cell, cells) for cell in cells])
+            # A straight line knows nothing of walls, so some stops, far apart, serve as landmarks.
+            apart = guesses[0]
+            count = (
+                0 if self._surveyor.has_landmarks(terrain) else len(cells) // _STOPS_PER_LANDMARK
+            )
+            for _ in range(count):
+                landmark = cells[apart.argmax()]
+                costs = np.array(self._surveyor.costs([(terrain, landmark, at) for at in cells]))
+                apart = np.minimum(apart, costs)
+                np.maximum(guesses, np.abs(costs - costs[:, None]), out=guesses)
+            pairs = np.ix_(stops, stops)
+            self._between[pairs] = np.maximum(self._between[pairs], guesses)
 
     def _learn(self, a: int, b: int, cost: float) -> None:
         """Tighten other bounds by a true cost: a wall between two stops parts their neighbours."""

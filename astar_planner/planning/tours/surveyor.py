@@ -36,6 +36,9 @@ class Surveyor:
         self._heuristics: dict[Terrain, Heuristic] = {}
         self._measured: dict[Trip, float] = {}
 
+    def has_landmarks(self, terrain: Terrain) -> bool:
+        return self._heuristic(terrain).landmarks is not None
+
     def guesses(self, terrain: Terrain, target: Cell, cells: Sequence[Cell]) -> NDArray[np.float64]:
         """Lower bounds on the cost from each of the cells to the target."""
         return np.asarray(self._heuristic(terrain).towards(target, np.array(cells)) / UNIT)
@@ -75,7 +78,7 @@ class Surveyor:
 
     def _measure(self, terrain: Terrain, root: Cell, targets: list[Cell]) -> None:
         heuristic = self._heuristic(terrain)
-        if heuristic.landmarks is not None and len(targets) <= _FEW_TARGETS:
+        if self.has_landmarks(terrain) and len(targets) <= _FEW_TARGETS:
             for target in targets:
                 a, b = (
                     (target, root) if heuristic.guides_better_to(root, target) else (root, target)
