@@ -1,4 +1,4 @@
-"""The Python page stays true."""
+"""The Python pages stay true."""
 
 import ast
 import re
@@ -16,6 +16,16 @@ def test_the_examples_run(monkeypatch, capsys):
     printed = capsys.readouterr().out
     assert "at most 1.0 times the optimum" in printed
     assert "off the map" in printed
+
+
+def test_the_fleet_examples_run(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    page = (ROOT / "docs" / "fleets.md").read_text(encoding="utf-8")
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    printed = capsys.readouterr().out
+    assert "nearest: (5, 16)" in printed
+    assert "drop goal 1" in printed
+    assert re.search(r"True \d+\.\d m short", printed)
 
 
 def test_the_keywords_are_those_declared():
