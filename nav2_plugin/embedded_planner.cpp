@@ -163,9 +163,13 @@ Answer EmbeddedPlanner::plan(const Request& request) {
     }
     py::tuple answer = s.planner.attr("plan")(request.start, request.goals, request.from_robot,
                                               s.poll, request.record);
-    return Answer{rows_of<Pose>(answer[0]), answer[1].cast<std::string>(),
-                  request.record ? rows_of<Point>(answer[2]) : std::vector<Point>()};
+    return Answer{rows_of<Pose>(answer[0]),
+                  request.record ? rows_of<Point>(answer[1]) : std::vector<Point>()};
   });
+}
+
+void EmbeddedPlanner::report() {
+  in_python(state_->module, [&] { state_->planner.attr("report")(); });
 }
 
 }  // namespace astar_planner

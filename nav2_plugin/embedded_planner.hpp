@@ -45,7 +45,6 @@ struct Request {
 
 struct Answer {
   std::vector<Pose> poses;
-  std::string summary;
   std::vector<Point> expanded;  // Filled under `record`.
 };
 
@@ -62,6 +61,8 @@ class EmbeddedPlanner {
   void read(const CostmapView& costmap);
   // Plans on the costmap that was read last.
   Answer plan(const Request& request);
+  // Logs the plans made since the last call. It alone does not wait for its turn.
+  void report();
 
  private:
   struct State;

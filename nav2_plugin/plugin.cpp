@@ -1,4 +1,5 @@
 // Converts between Nav2's types and EmbeddedPlanner's, on Humble, Jazzy, Kilted and Lyrical.
+#include <atomic>
 #include <cmath>
 #include <nav2_core/global_planner.hpp>
 #include <nav_msgs/msg/grid_cells.hpp>
@@ -94,20 +95,15 @@ class AStarPlanner : public nav2_core::GlobalPlanner {
       throw pluginlib::PluginlibException(name + ": " + error.what());
     }
     show_parameters();
-    // Two names can share a value, and ROS forbids setting the second from the first's callback.
-    after_change_ = node->create_wall_timer(std::chrono::milliseconds(1), [this] {
-      show_parameters();
-      after_change_->cancel();
-    });
-    after_change_->cancel();
+    timer_ = node->create_wall_timer(std::chrono::milliseconds(200), [this] { catch_up(); });
     on_change_ = node->add_on_set_parameters_callback([this](auto& all) { return change(all); });
     expanded_ = rclcpp::create_publisher<GridCells>(node, "~/" + name + "/expanded", 1);
   }
 
   void activate() override {}
-  void deactivate() override {}
+  void deactivate() override { catch_up(); }
   void cleanup() override {
-    on_change_.reset(), after_change_.reset(), expanded_.reset(), planner_.reset();
+    on_change_.reset(), timer_.reset(), expanded_.reset(), planner_.reset();
   }
 
 #if defined(NAV2_HUMBLE)
@@ -170,7 +166,7 @@ class AStarPlanner : public nav2_core::GlobalPlanner {
     if (request.from_robot) robots_last_end_ = next;
     for (const auto& [x, y] : answer.expanded) expanded.cells.emplace_back().set__x(x).set__y(y);
     if (!expanded.cells.empty()) expanded_->publish(expanded);
-    RCLCPP_INFO(logger_, "%s: %s", name_.c_str(), answer.summary.c_str());
+    has_planned_ = true;
     return path;
   } catch (const Failure& failure) {
     throw_for_nav2(failure);
@@ -202,12 +198,20 @@ class AStarPlanner : public nav2_core::GlobalPlanner {
     try {
       if (Values changes = ours(all); !changes.empty()) {
         planner_->change(changes);
-        after_change_->reset();
+        has_changed_ = true;
       }
       return result.set__successful(true);
     } catch (const std::exception& error) {
       return result.set__reason(error.what());
     }
+  }
+
+  // Logging would delay a path, and ROS forbids setting one parameter from another's callback.
+  void catch_up() try {
+    if (has_planned_.exchange(false)) planner_->report();
+    if (has_changed_.exchange(false)) show_parameters();
+  } catch (const std::exception& error) {
+    RCLCPP_ERROR(logger_, "%s: %s", name_.c_str(), error.what());
   }
 
   // Makes the node's parameters say what the planner uses.
@@ -234,9 +238,10 @@ class AStarPlanner : public nav2_core::GlobalPlanner {
   std::shared_ptr<tf2_ros::Buffer> tf_;
   std::shared_ptr<nav2_costmap_2d::Costmap2DROS> costmap_;
   std::unique_ptr<EmbeddedPlanner> planner_;
+  std::atomic<bool> has_planned_ = false, has_changed_ = false;
   std::optional<PoseStamped> robots_last_end_;
   rclcpp::Publisher<GridCells>::SharedPtr expanded_;
-  rclcpp::TimerBase::SharedPtr after_change_;
+  rclcpp::TimerBase::SharedPtr timer_;
   rclcpp::node_interfaces::OnSetParametersCallbackHandle::SharedPtr on_change_;
 };
 

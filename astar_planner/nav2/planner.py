@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -25,7 +26,7 @@ _MOST_CELLS_SHOWN = 100_000
 
 
 class PluginPlanner:
-    """Calls must not overlap, but may come from any thread."""
+    """Calls may come from any thread, and only `report` may overlap another."""
 
     def __init__(self, in_file: Values, declared: Values, log: Log) -> None:
         """`declared` has the node's parameters, which keep their changes through a reset."""
@@ -37,6 +38,7 @@ class PluginPlanner:
         self._footprint = ""
         self._live = LivePlanner(*self._block.options(self._footprint))
         self._motion = ""
+        self._unreported: deque[tuple[Plan, float]] = deque()
 
     def parameters(self) -> list[tuple[str, Any, str]]:
         """The name, value and description of each parameter."""
@@ -67,13 +69,18 @@ class PluginPlanner:
 
     def plan(
         self, start: Pose, goals: Sequence[Pose], from_robot: bool, cancel: Cancel, record: bool
-    ) -> tuple[NDArray[np.float64], str, NDArray[np.float64] | None]:
-        """The poses, a line for the log and, with `record`, the (x, y) of the expanded cells."""
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64] | None]:
+        """The poses and, with `record`, the (x, y) of the expanded cells."""
         began = time.perf_counter()
         plan = self._live.plan(start, goals, from_robot=from_robot, cancel=cancel, record=record)
-        summary = _summary(plan, time.perf_counter() - began)
+        self._unreported.append((plan, time.perf_counter() - began))
         poses = np.ascontiguousarray(plan.poses, np.float64)
-        return poses, summary, self._expanded(plan) if record else None
+        return poses, self._expanded(plan) if record else None
+
+    def report(self) -> None:
+        """Log the plans made since the last call."""
+        while self._unreported:
+            self._log(False, _summary(*self._unreported.popleft()))
 
     def close(self) -> None:
         self._live.close()

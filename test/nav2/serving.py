@@ -1,5 +1,6 @@
 """The benchmark's planner_server, with the calls that only tests make."""
 
+import time
 from collections import namedtuple
 
 import numpy as np
@@ -70,6 +71,9 @@ class Server(PlannerServer):
     def get(self, name):
         reply = self.call(GetParameters, "planner_server/get_parameters", names=[name])
         return parameter_value_to_python(reply.values[0])
+
+    def logs(self, text):
+        self.until(lambda: time.sleep(0.05) or text in self.log)
 
     def reset(self):
         for name in ("deactivate", "cleanup"):

@@ -50,7 +50,7 @@ def test_it_gives_the_librarys_path_and_its_bound(host):
     reply = host.plan(WEST, EAST)
     expected = Planner(Costmap(room(), 0.1, (-2, -1, 0))).plan(WEST, EAST)
     assert np.array_equal(reply["poses"], expected.poses)
-    assert "bound 1.000" in reply["summary"]
+    assert "bound 1.000" in host.log
     assert not len(reply["expanded"])
 
 

@@ -59,7 +59,7 @@ def test_it_plans_beside_navfn_and_logs_the_bound(server):
     assert ours.status == navfn.status == GoalStatus.STATUS_SUCCEEDED
     assert np.allclose(ours.poses[0, :2], WEST[:2]) and np.allclose(ours.poses[-1], (9, 2, 1))
     assert server.log.count("GridBased: These parameters are not used: use_astar") == 1
-    assert "bound 1.000" in server.log
+    server.logs("bound 1.000")
 
 
 def test_each_instance_has_its_own_block_even_under_a_wildcard(server):
@@ -81,7 +81,7 @@ def test_a_partial_path_leads_up_to_a_sealed_wall_once_allowed(server):
     assert server.plan(WEST, EAST, planner_id="Careful").code == CODES.NO_VALID_PATH
     assert server.set("Careful.allow_partial", True).successful
     assert 4 < server.plan(WEST, EAST, planner_id="Careful").poses[-1, 0] < 4.75
-    assert "the path is partial" in server.log
+    server.logs("the path is partial")
     server.set("Careful.allow_partial", False)
 
 
@@ -122,8 +122,7 @@ def test_parameters_change_at_run_time_and_survive_a_reset():
         assert server.set("GridBased.cost_weight", 3).successful
         assert server.set("GridBased.allow_unknown", False).successful
         assert server.plan(WEST, EAST).code == CODES.NO_VALID_PATH
-        server.await_costmap_update()
-        assert server.get("GridBased.unknown") == "forbid"
+        server.until(lambda: server.get("GridBased.unknown") == "forbid")
 
         server.reset()
         server.start_up(room(gaps=UNKNOWN))
@@ -157,7 +156,6 @@ def test_a_running_search_can_be_cancelled_or_time_out():
         time.sleep(0.05)
         server.wait(handle.cancel_goal_async())
         assert server.answer(handle).status == GoalStatus.STATUS_CANCELED
-        assert "Planned" not in server.log
         server.set("GridBased.max_planning_time", 0.001)
         assert server.plan(WEST, (120, 120, 0)).code == CODES.TIMEOUT
 

@@ -36,7 +36,9 @@ def show(planner, costs):
 
 
 def plan(planner, start, goal, from_robot=False):
-    return planner.plan(start, [goal], from_robot, lambda: False, False)[:2]
+    poses, _ = planner.plan(start, [goal], from_robot, lambda: False, False)
+    planner.report()
+    return poses, planner.lines[-1]
 
 
 def test_unused_keys_and_clashes_are_logged_once(create):

@@ -70,7 +70,8 @@ void plan(EmbeddedPlanner& planner, std::istream& in, std::ostream& out) {
   request.goals = rows_from<Pose>(in);
   request.outline = request.padded_outline = rows_from<Point>(in);
   Answer answer = planner.plan(request);
-  out << "\"summary\":" << std::quoted(answer.summary) << ",\"poses\":";
+  planner.report();
+  out << "\"poses\":";
   write(out, answer.poses);
   out << ",\"expanded\":";
   write(out, answer.expanded);
