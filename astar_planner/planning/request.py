@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.errors import InvalidRequest, NoValidPath, PlanningError
+from astar_planner.errors import InvalidRequest, NoValidPath
 from astar_planner.maps.geometry import Pose
 from astar_planner.planning.ends.point import Point
 from astar_planner.planning.ends.settling import UNREACHABLE, Departure, Ends
@@ -57,7 +57,7 @@ class Request:
                 possible.append(departure.ends_for(goal, snapshot.options.allow_partial))
         surveyor = Surveyor(conditions)
         stops = Stops(snapshot, surveyor, possible, end is not None)
-        order, least = cheapest_order(stops, conditions.poll or (lambda: None))
+        order, least = cheapest_order(stops, self._check)
 
         visits = order if end is None else (*order, len(goals))
         legs = self._legs(start, [ends.goal.pose for ends in stops.ends], visits, len(goals))
@@ -74,12 +74,13 @@ class Request:
         goals = listed_goals(goals)
         departure = Departure(self.conditions, start)
         possible: dict[int, list[Ends]] = {}
-        failures: dict[int, PlanningError] = {}
+        failures: dict[int, str] = {}
         for index, goal in enumerate(goals):
+            self._check()
             try:
                 possible[index] = departure.ends_for(goal)
             except UNREACHABLE as error:
-                failures[index] = error
+                failures[index] = str(error)
             except InvalidRequest:
                 with naming_waypoint(index, len(goals)):
                     raise
@@ -89,7 +90,7 @@ class Request:
             try:
                 plan = self.leg(start, goals[index])
             except UNREACHABLE as error:
-                failures[index] = error
+                failures[index] = str(error)
                 continue
             plan.order, plan.expanded = (index,), plan.expanded + expanded
             if not plan.partial:
@@ -105,6 +106,10 @@ class Request:
         raise NoValidPath(
             f"none of the {len(goals)} goals can be reached; the first: {failures[0]}"
         )
+
+    def _check(self) -> None:
+        if self.conditions.poll:
+            self.conditions.poll()
 
     def _legs(
         self, start: Pose, goals: Sequence[Pose], visits: Sequence[int], count: int

@@ -10,6 +10,7 @@ from astar_planner.maps import INSCRIBED, LETHAL, UNKNOWN
 from astar_planner.maps.geometry import Cell
 from astar_planner.planning.cache.snapshot import Snapshot
 from astar_planner.planning.ends.escape import SLACK, blocked_length, escapes
+from astar_planner.planning.ends.surroundings import Surroundings
 
 _SMOOTHING_SLACK = 2  # Cells by which a smoothed escape may leave the band later than its cells do.
 
@@ -58,6 +59,10 @@ def _escape_in(
 
 def _longest_escape(snapshot: Snapshot, start: Cell) -> float:
     """In cells, the most that an escape from here may spend on blocked ones; -1 if it has none."""
+    costs = snapshot.terrain.grid.costs
+    is_blocked = costs[start] in (INSCRIBED, LETHAL)
+    if not (is_blocked or Surroundings(costs, snapshot.costmap.resolution).in_pocket(start)):
+        return -1
     lengths = [
         blocked_length(terrain, escape)
         for terrain in snapshot.terrains()

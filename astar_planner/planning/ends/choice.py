@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
+import math
+
+import numpy as np
+
 from astar_planner.maps.geometry import Pose
+from astar_planner.planning.cache.map_cache import GuidedSnapshot
 from astar_planner.planning.ends.settling import Departure, Ends
 from astar_planner.planning.legs.seam import Conditions
 from astar_planner.planning.router import Route, Router
+from astar_planner.search.grid.heuristic import Heuristic
+from astar_planner.search.grid.terrain import UNIT, Terrain
 
 
 def routed_ends(
@@ -15,24 +22,45 @@ def routed_ends(
     guided, history = conditions.guided, conditions.history
     snapshot = guided.snapshot
     possible = Departure(conditions, start).ends_for(goal, snapshot.options.allow_partial)
-    routes = [
-        router.route(guided, e.terrain, e.first, e.goal.cell, conditions.poll, conditions.record)
-        for e in possible
-    ]
-    best = 0
+    ends, route = possible[0], None
     if len(possible) > 1:
-        best = cheapest(possible, [route.cost for route in routes], snapshot.costmap.resolution)
-        if not conditions.record:
-            routes[best].expanded = sum(route.expanded for route in routes)
-    ends = possible[best]
+        # A recorded search must be whole, and not what is left after trying the other ends.
+        ends, route = _cheapest_routed(
+            conditions, Router() if conditions.record else router, possible
+        )
+    if route is None or conditions.record:
+        route = router.route(
+            guided, ends.terrain, ends.first, ends.goal.cell, conditions.poll, conditions.record
+        )
     if history and ends.goal_offset and not ends.partial:
         history.keep_substitute((goal[0], goal[1]), (ends.goal.x, ends.goal.y))
-    return ends, routes[best]
+    return ends, route
 
 
-def cheapest(possible: list[Ends], route_costs: list[float], resolution: float) -> int:
-    """The index of the ends to use, given the cost in cells of the route between each."""
-    totals = [
-        cost + ends.surcharge(resolution) for ends, cost in zip(possible, route_costs, strict=True)
+def admissible_heuristic(guided: GuidedSnapshot, terrain: Terrain) -> Heuristic:
+    """The best guess that never overstates a cost, whatever the `heuristic` option says."""
+    landmarks = guided.landmarks if terrain is guided.snapshot.terrain else None
+    return Heuristic("auto", terrain, landmarks)
+
+
+def _cheapest_routed(
+    conditions: Conditions, router: Router, possible: list[Ends]
+) -> tuple[Ends, Route]:
+    guided, terrain = conditions.guided, possible[0].terrain
+    heuristic = admissible_heuristic(guided, terrain)
+    surcharges = [ends.surcharge(guided.snapshot.costmap.resolution) for ends in possible]
+    guesses = [
+        heuristic.towards(ends.first, np.array([ends.goal.cell]))[0] / UNIT + surcharge
+        for ends, surcharge in zip(possible, surcharges, strict=True)
     ]
-    return totals.index(min(totals))
+    best, least, expanded = None, math.inf, 0
+    for index in sorted(range(len(possible)), key=guesses.__getitem__):
+        if guesses[index] < least:
+            ends = possible[index]
+            route = router.route(guided, terrain, ends.first, ends.goal.cell, conditions.poll)
+            expanded += route.expanded
+            if route.cost + surcharges[index] < least:
+                best, least = (ends, route), route.cost + surcharges[index]
+    assert best
+    best[1].expanded = expanded
+    return best

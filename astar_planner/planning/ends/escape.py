@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.maps import INSCRIBED, LETHAL, MAX_PASSABLE, UNKNOWN
-from astar_planner.maps.costs import Grid
+from astar_planner.maps.costs import Grid, looked_up
 from astar_planner.maps.geometry import Cell, polyline_length
 from astar_planner.maps.windows import around
 from astar_planner.planning.cache.snapshot import Snapshot
@@ -153,6 +153,8 @@ class _Escaper:
             source = self.start[0] - corner[0], self.start[1] - corner[1]
             costs = self.terrain.grid.costs[window]
             lifted = _without_own_zone(costs, beneath[window], source)
+            if self.poll:
+                self.poll()
             first = self._leave_real_band(lifted, source)
             if first is None:
                 return
@@ -161,8 +163,8 @@ class _Escaper:
                 self.rooms[self.terrain.regions.label(*last_cell(first))] = [first]
                 return
             # What only the zone blocks is now crossed as a band is, and the real band is not.
-            ground = np.where(self.passable[costs], costs, np.uint8(INSCRIBED))
-            ground[~self.passable[lifted]] = LETHAL
+            ground = looked_up(np.where(self.passable, np.arange(256), INSCRIBED), costs)
+            ground[looked_up(~self.passable, lifted).view(bool)] = LETHAL
             is_whole_map = costs.shape == beneath.shape
             surroundings = Surroundings(ground, self.costmap.resolution)
             spread = self._spread(surroundings, source, max(costs.shape))

@@ -121,11 +121,9 @@ class Departure:
             for terrain, ways in self._ways_out():
                 if moved := self._moved(terrain, ways, destination):
                     return moved
+            raise NoValidPath(f"the goal {goal} is shut in by obstacles, {self._no_substitute()}")
         if place:
-            raise GoalOccupied(
-                f"the goal {goal} {place}, with no reachable cell "
-                f"within the tolerance of {self._conditions.tolerance:g} m"
-            )
+            raise GoalOccupied(f"the goal {goal} {place}, {self._no_substitute()}")
         known = " through known space" if self._snapshot.options.unknown == "forbid" else ""
         raise NoValidPath(f"no route{known} connects the start {start} to the goal {goal}")
 
@@ -175,6 +173,9 @@ class Departure:
                 yield terrain, self._ways[terrain]
         if not any(self._ways.values()):
             raise self._stuck()
+
+    def _no_substitute(self) -> str:
+        return f"with no reachable cell within the tolerance of {self._conditions.tolerance:g} m"
 
     def _stuck(self) -> PlanningError:
         snapshot = self._snapshot

@@ -2,8 +2,8 @@
 """Dijkstra's search across cells that routes avoid, to where it comes out on passable ones.
 
 Escapes and partial paths both ask this. The grid kernel cannot answer: it has a single target, and
-a step's cost there cannot depend on clearance. Arrays cover only a window round the source, and
-take no time until they are touched.
+a step's cost there cannot depend on clearance. Its memory covers only a window round the source,
+and takes no time until it is touched.
 """
 
 from collections.abc import Iterator
@@ -13,6 +13,8 @@ import numpy as np
 from cython.cimports.astar_planner.planning.ends.surroundings import Surroundings
 from cython.cimports.astar_planner.search.frontier import Entry, Frontier
 from cython.cimports.cpython.exc import PyErr_CheckSignals
+from cython.cimports.libc.math import sqrt
+from cython.cimports.libc.stdlib import calloc, free
 
 from astar_planner import maps
 from astar_planner.maps.windows import around
@@ -29,6 +31,10 @@ DEAREST_SQUEEZE = cython.declare(cython.double, 1e6)
 STEP_ROW = cython.declare(cython.int[8], [0, 1, 0, -1, 1, 1, -1, -1])
 STEP_COL = cython.declare(cython.int[8], [1, 0, -1, 0, 1, -1, 1, -1])
 
+# `spent` is one more than the way's cost, and `clearance` is squared. Both are 0 until known.
+# `arrival` is the direction of the way's last step.
+Visit = cython.struct(spent=cython.longlong, clearance=cython.int, arrival=cython.int)
+
 
 @cython.final
 @cython.cclass
@@ -44,9 +50,9 @@ class Spread:
     frontier: Frontier
     weights: cython.double[::1]
     passable: cython.uchar[::1]
-    spent: cython.longlong[:, ::1]  # One more than the way's cost; 0 where there is none yet.
-    arrivals: cython.uchar[:, ::1]  # The direction of the way's last step.
-    clearances: cython.longlong[:, ::1]  # Squared; 0 until measured.
+    visits: cython.pointer(Visit)
+    rows: cython.int
+    cols: cython.int
     top: cython.int
     left: cython.int
     directions: cython.int
@@ -66,16 +72,26 @@ class Spread:
     ) -> None:
         rows, cols = around(source, reach, (surroundings.rows, surroundings.cols))
         self.top, self.left = rows.start, cols.start
-        shape = rows.stop - rows.start, cols.stop - cols.start
-        self.spent, self.arrivals = np.zeros(shape, np.longlong), np.empty(shape, np.uint8)
-        if keeps_clearance or wanted_clearance:
-            self.clearances = np.zeros(shape, np.longlong)
+        self.rows, self.cols = rows.stop - rows.start, cols.stop - cols.start
+        # NumPy would ask for huge pages, and clearing one takes longer than most escapes.
+        memory = calloc(cython.cast(cython.size_t, self.rows) * self.cols, cython.sizeof(Visit))
+        if not memory:
+            raise MemoryError("no memory left for the search's cells")
+        self.visits = cython.cast(cython.pointer(Visit), memory)
         self.surroundings, self.weights, self.passable = surroundings, weights, passable
         self.keeps_clearance, self.wanted_clearance = keeps_clearance, wanted_clearance
         self.directions, self.limit = connectivity, BARRED
         self.frontier = Frontier()
         self.frontier.reset(0, BUCKET_BITS, True)
         self._reach(source[0] - self.top, source[1] - self.left, 1, 0)
+        if keeps_clearance or wanted_clearance:
+            first = self._visit(source[0] - self.top, source[1] - self.left)
+            first.clearance = surroundings.squared_clearance(
+                source[0], source[1], surroundings.horizon
+            )
+
+    def __dealloc__(self) -> None:
+        free(self.visits)
 
     def exits(self, poll: Poll | None) -> Iterator[tuple]:
         """(cost, cell) for each passable cell that a way reaches from a blocked one, in order."""
@@ -96,8 +112,8 @@ class Spread:
         row: cython.int = cell[0] - self.top
         col: cython.int = cell[1] - self.left
         way: list = [cell]
-        while self.spent[row, col] > 1:
-            direction: cython.int = self.arrivals[row, col]
+        while self._visit(row, col).spent > 1:
+            direction: cython.int = self._visit(row, col).arrival
             to_row: cython.int = row
             to_col: cython.int = col
             row, col = row - STEP_ROW[direction], col - STEP_COL[direction]
@@ -120,9 +136,9 @@ class Spread:
             row: cython.int = entry.y
             col: cython.int = entry.x
             spent: cython.longlong = entry.key
-            if spent != self.spent[row, col]:
+            if spent != self._visit(row, col).spent:
                 continue
-            direction: cython.int = self.arrivals[row, col]
+            direction: cython.int = self._visit(row, col).arrival
             is_exit: cython.bint = (
                 spent > 1
                 and self.passable[self._cost(row, col)]
@@ -141,14 +157,15 @@ class Spread:
     @cython.exceptval(check=False)
     def _expand(self, row: cython.int, col: cython.int, spent: cython.longlong) -> cython.void:
         here: cython.double = self.weights[self._cost(row, col)]
+        clearance: cython.longlong = self._visit(row, col).clearance
         direction: cython.int
         for direction in range(self.directions):
             down: cython.int = row + STEP_ROW[direction]
             right: cython.int = col + STEP_COL[direction]
-            if not (0 <= down < self.spent.shape[0] and 0 <= right < self.spent.shape[1]):
+            if not (0 <= down < self.rows and 0 <= right < self.cols):
                 continue
             weight: cython.double = self.weights[self._cost(down, right)]
-            if weight == BARRED or 0 < self.spent[down, right] <= spent:
+            if weight == BARRED or 0 < self._visit(down, right).spent <= spent:
                 continue
             if direction >= 4:
                 # A diagonal step brushes two more cells, and must not slip past dearer ones.
@@ -162,10 +179,16 @@ class Spread:
                     weight *= 2  # It goes round the unknown cell's corner, by the other cell.
                 else:
                     continue
-            if self.keeps_clearance and self._clearance(down, right) < self._clearance(row, col):
+            visit = self._visit(down, right)
+            if clearance and not visit.clearance:
+                # One step adds less than two cells of clearance, which limits where to look.
+                visit.clearance = self.surroundings.squared_clearance(
+                    down + self.top, right + self.left, cython.cast(cython.int, sqrt(clearance)) + 3
+                )
+            if self.keeps_clearance and visit.clearance < clearance:
                 continue
             if self.wanted_clearance:
-                squeeze: cython.double = self.wanted_clearance**2 / self._clearance(down, right)
+                squeeze: cython.double = self.wanted_clearance**2 / visit.clearance
                 weight *= min(max(squeeze * squeeze, 1), DEAREST_SQUEEZE)
             self._reach(down, right, spent + cython.cast(cython.longlong, weight * UNIT), direction)
 
@@ -175,8 +198,9 @@ class Spread:
     def _reach(
         self, row: cython.int, col: cython.int, spent: cython.longlong, direction: cython.int
     ) -> cython.void:
-        if not 0 < self.spent[row, col] <= spent:
-            self.spent[row, col], self.arrivals[row, col] = spent, direction
+        visit = self._visit(row, col)
+        if not 0 < visit.spent <= spent:
+            visit.spent, visit.arrival = spent, direction
             self.frontier.push(spent, 0, col, row, 0)
 
     @cython.cfunc
@@ -188,9 +212,5 @@ class Spread:
     @cython.cfunc
     @cython.inline
     @cython.exceptval(check=False)
-    def _clearance(self, row: cython.int, col: cython.int) -> cython.longlong:
-        if not self.clearances[row, col]:
-            self.clearances[row, col] = self.surroundings.squared_clearance(
-                row + self.top, col + self.left
-            )
-        return self.clearances[row, col]
+    def _visit(self, row: cython.Py_ssize_t, col: cython.Py_ssize_t) -> cython.pointer(Visit):
+        return self.visits + row * self.cols + col

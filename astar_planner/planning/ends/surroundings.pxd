@@ -14,5 +14,5 @@ cdef class Surroundings:
     cdef inline int cost(self, int row, int col) noexcept:
         return self.first_cell[row * self.stride + col]
 
-    cdef long long squared_clearance(self, int row, int col) noexcept
+    cdef long long squared_clearance(self, int row, int col, long long most) noexcept
     cdef bint _is_small(self, int row, int col, bint through_unknown, long long least) except -1

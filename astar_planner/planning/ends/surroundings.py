@@ -19,6 +19,7 @@ from astar_planner.maps.windows import around
 ENCLOSURE_AREA = 1.0  # Square metres.
 ENCLOSURE_REACH = 2.5  # Metres. Floor that stretches further from a cell is a passage.
 _HORIZON = 2.0  # Metres. Clearance beyond this is all the same, unless the caller says otherwise.
+_MOST_CELLS = 40_000  # Of clearance, so that its square fits 32 bits.
 
 INSCRIBED = cython.declare(cython.int, maps.INSCRIBED)
 LETHAL = cython.declare(cython.int, maps.LETHAL)
@@ -33,11 +34,11 @@ class Surroundings:
         self.costs, self.resolution = costs, resolution
         self.first_cell, self.stride = cython.address(view[0, 0]), view.strides[0]
         self.rows, self.cols = view.shape[0], view.shape[1]
-        self.horizon = int(min(max(horizon, _HORIZON) / resolution, self.rows + self.cols)) + 2
+        self.horizon = int(min(max(horizon, _HORIZON) / resolution, _MOST_CELLS)) + 2
 
     def clearance(self, cell: tuple) -> float:
         """Cells from this one's centre to that of the nearest lethal one."""
-        return sqrt(self.squared_clearance(cell[0], cell[1]))
+        return sqrt(self.squared_clearance(cell[0], cell[1], self.horizon))
 
     def in_pocket(self, cell: tuple, through_unknown: cython.bint = True) -> bool:
         """Whether the cell is in a pocket. Unknown cells count as floor, or else as its edge."""
@@ -51,7 +52,7 @@ class Surroundings:
         col: cython.int = cell[1]
         down: cython.int
         right: cython.int
-        highest: cython.longlong = self.squared_clearance(row, col)
+        highest: cython.longlong = self.squared_clearance(row, col, self.horizon)
         # A cell of the band belongs to the floor that lies away from its obstacle.
         while self.cost(row, col) == INSCRIBED:
             from_row: cython.int = row
@@ -63,7 +64,9 @@ class Surroundings:
                         and self.cost(down, from_col) != LETHAL
                         and self.cost(from_row, right) != LETHAL
                     ):
-                        clearance: cython.longlong = self.squared_clearance(down, right)
+                        clearance: cython.longlong = self.squared_clearance(
+                            down, right, self.horizon
+                        )
                         if clearance > highest:
                             highest, row, col = clearance, down, right
             if row == from_row and col == from_col:
@@ -71,8 +74,12 @@ class Surroundings:
                 return self._is_small(row, col, True, max(highest // 4, 1))
         return self._is_small(row, col, True, 0)
 
-    def squared_clearance(self, row: cython.int, col: cython.int) -> cython.longlong:
-        best: cython.longlong = cython.cast(cython.longlong, self.horizon) * self.horizon
+    def squared_clearance(
+        self, row: cython.int, col: cython.int, most: cython.longlong
+    ) -> cython.longlong:
+        """The clearance in cells, but no more than `most` or the horizon, squared."""
+        most = min(most, self.horizon)
+        best: cython.longlong = most * most
         away: cython.longlong = 0
         # Rows are taken in the order 0, 1, -1, 2, -2, ..., each only as widely as could matter.
         while away * away < best:
@@ -125,7 +132,7 @@ class Surroundings:
                     continue
                 cost: cython.int = self.cost(down, right)
                 if (
-                    self.squared_clearance(down, right) >= least
+                    self.squared_clearance(down, right, self.horizon) >= least
                     if least
                     else cost < INSCRIBED or (cost == UNKNOWN and through_unknown)
                 ):
@@ -136,7 +143,7 @@ class Surroundings:
                     perimeter += 1
                     edge_row, edge_col = down, right
         # The floor goes on from the flood's edge to the obstacles, if those are what stopped it.
-        margin: cython.double = sqrt(self.squared_clearance(edge_row, edge_col))
+        margin: cython.double = sqrt(self.squared_clearance(edge_row, edge_col, self.horizon))
         if self.cost(edge_row, edge_col) == UNKNOWN or margin >= self.horizon:
             margin = 0
         return count + perimeter * margin < most

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.maps.geometry import Cell
-from astar_planner.planning.ends.choice import cheapest
+from astar_planner.planning.ends.choice import admissible_heuristic
 from astar_planner.planning.ends.settling import Ends
 from astar_planner.planning.legs.seam import Conditions
 from astar_planner.search.grid.heuristic import Heuristic
@@ -62,9 +62,9 @@ class Surveyor:
         resolution = self._conditions.guided.snapshot.costmap.resolution
         found = []
         for possible in requests:
-            route_costs = [next(costs) for _ in possible]
-            best = cheapest(possible, route_costs, resolution)
-            found.append((possible[best], possible[best].escape_cost + route_costs[best]))
+            routed = [(ends, next(costs)) for ends in possible]
+            ends, cost = min(routed, key=lambda each: each[1] + each[0].surcharge(resolution))
+            found.append((ends, ends.escape_cost + cost))
         return found
 
     def nearest(self, terrain: Terrain, target: Cell, cells: Sequence[Cell]) -> tuple[Cell, float]:
@@ -105,9 +105,7 @@ class Surveyor:
 
     def _heuristic(self, terrain: Terrain) -> Heuristic:
         if terrain not in self._heuristics:
-            guided = self._conditions.guided
-            landmarks = guided.landmarks if terrain is guided.snapshot.terrain else None
-            self._heuristics[terrain] = Heuristic("auto", terrain, landmarks)
+            self._heuristics[terrain] = admissible_heuristic(self._conditions.guided, terrain)
         return self._heuristics[terrain]
 
 
