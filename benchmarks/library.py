@@ -9,7 +9,8 @@ from astar_planner import Costmap, Planner
 from astar_planner.maps import INSCRIBED, LETHAL, LayeredMap
 from astar_planner.options import InflationOptions, PlannerOptions
 from astar_planner.planning.cache.snapshot import Snapshot
-from astar_planner.planning.smoothing.poses import drive
+from astar_planner.planning.smoothing.ground import Ground
+from astar_planner.planning.smoothing.poses import route_poses
 from benchmarks.peers import peer_searches
 from benchmarks.report import Timings
 from benchmarks.workload import hall, random_pairs
@@ -44,10 +45,9 @@ def queries(costmap, pairs):
 def smoothing(costmap, pairs):
     """The step from a grid route to its poses, alone."""
     planner, terrain = Planner(costmap), Snapshot(costmap, PlannerOptions()).terrain
-    timings, geometry = Timings(), (costmap.resolution, costmap.origin)
+    timings, ground = Timings(), Ground(terrain)
     for pair in pairs:
-        ends = [costmap.to_grid(*point) for point in pair]
-        timings.time(drive, terrain, planner.plan(*pair).cells, *ends, True, *geometry)
+        timings.time(route_poses, ground, planner.plan(*pair).cells, *pair, costmap, True)
     return timings
 
 

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from numbers import Integral
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from astar_planner.errors import MapError
 from astar_planner.maps.costs import Grid
@@ -26,6 +28,12 @@ def around(cell: tuple[int, int], margin: int, shape: tuple[int, ...]) -> Window
     """The cell and `margin` cells around it, as far as the grid goes."""
     row, col = cell
     return grown((slice(row, row + 1), slice(col, col + 1)), margin, shape)
+
+
+def around_cells(cells: NDArray[np.int32], margin: int, shape: tuple[int, ...]) -> Window:
+    """The box of these (row, col) cells and `margin` cells around it, as far as the grid goes."""
+    row, col, height, width = cv2.boundingRect(cells)
+    return grown((slice(row, row + height), slice(col, col + width)), margin, shape)
 
 
 def patch_window(row: int, col: int, patch: Grid, shape: tuple[int, ...]) -> Window:

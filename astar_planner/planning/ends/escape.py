@@ -152,7 +152,7 @@ class _Escaper:
             corner = window[0].start, window[1].start
             source = self.start[0] - corner[0], self.start[1] - corner[1]
             costs = self.terrain.grid.costs[window]
-            lifted = _without_own_zone(costs, beneath[window], source)
+            lifted = without_own_zone(costs, beneath[window], source)
             if self.poll:
                 self.poll()
             first = self._leave_real_band(lifted, source)
@@ -186,7 +186,7 @@ class _Escaper:
         return next((spread.way_to(cell) for _, cell in spread.exits(self.poll)), None)
 
 
-def _without_own_zone(costs: Grid, beneath: Grid, start: Cell) -> Grid:
+def without_own_zone(costs: Grid, beneath: Grid, start: Cell) -> Grid:
     """The costs beneath the keepout zones, with all zones lethal but the one at the start."""
     zones = ((costs == LETHAL) & (beneath != LETHAL)).view(np.uint8)
     if zones[start]:

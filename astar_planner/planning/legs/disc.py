@@ -20,4 +20,4 @@ class DiscLegs:
         ends, route = routed_ends(conditions, self._router, start, goal)
         if conditions.history:
             route = kept_route(conditions.history, guided.snapshot, ends, route)
-        return assemble(guided.snapshot, ends, route)
+        return assemble(guided.snapshot, ends, route, conditions.poll)

@@ -3,223 +3,114 @@
 
 import cython
 import numpy as np
-from cython.cimports.astar_planner.planning.smoothing.curves import make_room, round_corners
-from cython.cimports.astar_planner.planning.smoothing.polyline import Vertex, edge, joined, nudge
-from cython.cimports.astar_planner.planning.smoothing.sampling import cost_of, resample, unhook
-from cython.cimports.astar_planner.planning.smoothing.shortcuts import pull_taut
-from cython.cimports.astar_planner.search.grid.terrain import Terrain
-from cython.cimports.libc.math import INFINITY, M_SQRT2, atan2, cos, floor, sin, sqrt
-from cython.cimports.libc.stdlib import free, malloc
+from cython.cimports.astar_planner.planning.smoothing.bending import bent
+from cython.cimports.astar_planner.planning.smoothing.chain import Bead, Chain, new_chain
+from cython.cimports.astar_planner.planning.smoothing.frame import (
+    Frame,
+    frame_of,
+    to_ground,
+    write_poses,
+)
+from cython.cimports.astar_planner.planning.smoothing.ground import Ground, cell_at
+from cython.cimports.astar_planner.planning.smoothing.limits import set_limits
+from cython.cimports.astar_planner.planning.smoothing.shortcuts import take_shortcuts
+from cython.cimports.libc.math import INFINITY
 
-DEAREST = cython.declare(cython.double, 1.018)  # Times the route's cost, for cutting corners.
-LONG_ROUTE = cython.declare(cython.int, 10_000)  # Cells; shorter ones are not worth the GIL.
-CURVE_METRES = cython.declare(cython.double, 1.5)
+from astar_planner import maps
 
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def step(terrain: Terrain, before: cython.p_int, cell: cython.p_int) -> Vertex:
-    """The edge between two neighbouring (row, col) cells."""
-    width: cython.Py_ssize_t = terrain.width
-    here = terrain.cells + (cell[0] + 1) * width + cell[1] + 1
-    down: cython.Py_ssize_t = (before[0] - cell[0]) * width
-    left: cython.Py_ssize_t = before[1] - cell[1]
-    mean: cython.double = (terrain.weight[here[0]] + terrain.weight[here[down + left]]) / 2
-    peak: cython.double = max(terrain.weight[here[down]], terrain.weight[here[left]])
-    length: cython.double = 1
-    if down and left:
-        length = M_SQRT2
-        peak = max(peak, terrain.weight[here[0]], terrain.weight[here[down + left]])
-    cost: cython.double = length * mean if peak < INFINITY else INFINITY
-    return Vertex(cell[1] + 1.5, cell[0] + 1.5, length, cost, peak)
+DEAREST = cython.declare(cython.double, 1.018)  # The most that a path costs, over its route.
+# A corner spreads over a few scales. In metres that suits a robot; in cells, it hides the grid.
+SCALE_METRES = cython.declare(cython.double, 0.22)
+LEAST_SCALE = cython.declare(cython.double, 4)
+MOST_SCALE = cython.declare(cython.double, 50)
+HAIR = cython.declare(cython.double, 1e-9)  # Cells.
+UNKNOWN = cython.declare(cython.int, maps.UNKNOWN)
 
 
 def route_poses(
-    terrain: Terrain,
+    ground: Ground,
     route: cython.int[:, ::1],
     start: tuple,
     goal: tuple,
+    geometry: object,
     smooth: cython.bint,
-    resolution: cython.double,
-    origin: tuple,
 ) -> tuple:
-    """The (N, 3) poses along the route and their length in metres, each facing the next.
+    """The (N, 3) poses, their length in metres, and whether they or the route enter unknown space.
 
-    `start` and `goal` are continuous (column, row) positions in the route's first and last cells.
+    `start` and `goal` are the world's (x, y), in the route's first and last (row, col) cells.
+    Each pose faces the next. There are two at least.
     """
-    cells: cython.int = route.shape[0]
-    count: cython.int = max(cells, 2)
-    path: cython.pointer(Vertex) = allocate(2 * count)
-    spare: cython.pointer(Vertex) = cython.NULL
-    try:
-        if not path:
-            raise MemoryError("no memory left for the path")
-        path[0], path[count - 1] = within(start[0], start[1]), within(goal[0], goal[1])
-        points: cython.pointer(Vertex) = path
-        index: cython.int
-        reach: cython.double = CURVE_METRES / resolution
-        if not smooth:
-            for index in range(1, cells - 1):
-                path[index].x, path[index].y = route[index, 1] + 1.5, route[index, 0] + 1.5
-        elif cells < LONG_ROUTE:
-            points = shape(
-                terrain, route, path, reach, cython.address(spare), cython.address(count)
-            )
-        else:
-            with cython.nogil:
-                points = shape(
-                    terrain, route, path, reach, cython.address(spare), cython.address(count)
-                )
-        if not points:
-            raise MemoryError("no memory left for the path")
-        return face(points, count, resolution, origin)
-    finally:
-        free(path)
-        free(spare)
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def shape(
-    terrain: Terrain,
-    route: cython.int[:, ::1],
-    path: cython.pointer(Vertex),
-    reach: cython.double,
-    memory: cython.pointer(cython.pointer(Vertex)),
-    size: cython.p_int,
-) -> cython.pointer(Vertex):
-    """The smoothed samples between the ends in `path`, and their number in `size`.
-
-    They lie in new `memory`, which the caller frees.
-    """
-    first: Vertex = path[0]
-    last: Vertex = path[size[0] - 1]
-    head: cython.bint = nudge(terrain, path)
-    tail: cython.bint = nudge(terrain, path + size[0] - 1)
-    ceiling: cython.double = 0
-    count: cython.int = outline(terrain, route, path, cython.address(ceiling))
-    budget: cython.double = whole(path, count).cost
-    count = pull_taut(terrain, path, count, path + count, ceiling)
-    make_room(terrain, path, count, ceiling, budget)
-
-    # Each corner may become 16 vertices, and each of those may end a run of samples.
-    curved: cython.pointer(Vertex) = allocate(
-        cython.cast(cython.Py_ssize_t, 32.0 * count + 1.1 * whole(path, count).length)
-    )
-    memory[0] = curved
-    if not curved:
-        return cython.NULL
-    count = round_corners(terrain, path, count, curved, ceiling, reach)
-    curved[0], curved[count - 1] = first, last
-
-    samples: cython.pointer(Vertex) = curved + count
-    # An edge to a nudged end has used up its margin, so no chord may cut its corner.
-    size[0] = resample(curved, count, samples, head, tail, False)
-    if cost_of(terrain, samples, size[0]) > DEAREST * budget:
-        size[0] = resample(curved, count, samples, head, tail, True)
-    if tail:
-        size[0] -= unhook(terrain, samples + size[0] - 1, size[0], -1, ceiling)
-    dropped: cython.int = unhook(terrain, samples, size[0], 1, ceiling) if head else 0
-    size[0] -= dropped
-    return samples + dropped
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def whole(path: cython.pointer(Vertex), count: cython.int) -> Vertex:
-    stretch: Vertex = path[1]
-    index: cython.int
-    for index in range(2, count):
-        stretch = joined(stretch, path[index])
-    return stretch
-
-
-@cython.cfunc
-@cython.exceptval(check=False)
-def within(u: cython.double, v: cython.double) -> Vertex:
-    """The position on the padded grid, which rounding must not carry into the next cell."""
-    return Vertex(min(u + 1, floor(u) + 1.9999999), min(v + 1, floor(v) + 1.9999999), 0, 0, 0)
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def allocate(count: cython.Py_ssize_t) -> cython.pointer(Vertex):
-    return cython.cast(cython.pointer(Vertex), malloc(count * cython.sizeof(Vertex)))
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def outline(
-    terrain: Terrain,
-    route: cython.int[:, ::1],
-    path: cython.pointer(Vertex),
-    ceiling: cython.p_double,
-) -> cython.int:
-    """Put the route's turns between the path's two ends; find its dearest cell's weight."""
-    cells: cython.int = route.shape[0]
-    last: Vertex = path[max(cells, 2) - 1]
-    count: cython.int = 1
-    index: cython.int
-    for index in range(cells):
-        cell: cython.p_int = cython.address(route[index, 0])
-        place: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, cell[0] + 1) * terrain.width
-        ceiling[0] = max(ceiling[0], terrain.weight[terrain.cells[place + cell[1] + 1]])
-        if index == 1 and cells > 2:
-            path[1] = edge(terrain, path, cell[1] + 1.5, cell[0] + 1.5, INFINITY, INFINITY)
-            count = 2
-        elif 1 < index < cells - 1:
-            new: Vertex = step(terrain, cell - 2, cell)
-            if (
-                index > 2
-                and cell[0] + route[index - 2, 0] == 2 * route[index - 1, 0]
-                and cell[1] + route[index - 2, 1] == 2 * route[index - 1, 1]
-            ):
-                count -= 1
-                new.length += path[count].length
-                new.cost += path[count].cost
-                new.peak = max(new.peak, path[count].peak)
-            path[count] = new
-            count += 1
-    path[count] = edge(terrain, path + count - 1, last.x, last.y, INFINITY, INFINITY)
-    return count + 1
-
-
-@cython.cfunc
-def face(
-    points: cython.pointer(Vertex), count: cython.int, resolution: cython.double, origin: tuple
-) -> tuple:
-    """The points as poses in the world, and their length."""
-    x: cython.double = origin[0]
-    y: cython.double = origin[1]
-    across: cython.double = resolution * cos(origin[2])
-    up: cython.double = resolution * sin(origin[2])
-    result = np.empty((count, 3))
+    frame: Frame = frame_of(ground, geometry)
+    first: Bead = to_ground(frame, start[0], start[1])
+    last: Bead = to_ground(frame, goal[0], goal[1])
+    path: Chain = chain_along(ground, route, first, last, smooth)
+    unknown: cython.bint = enters_unknown(ground, path)
+    if smooth:
+        scale: cython.double = min(max(SCALE_METRES / frame.resolution, LEAST_SCALE), MOST_SCALE)
+        path = smoothed(ground, path, scale)
+        if path is None:
+            path = chain_along(ground, route, first, last, True).subdivided()
+        unknown = unknown or enters_unknown(ground, path)
+    result = np.empty((path.count, 3))
     poses: cython.double[:, ::1] = result
-    length: cython.double = 0
-    heading: cython.double = 0
-    size: cython.double = 0
-    du: cython.double = 0
-    dv: cython.double = 0
-    index: cython.int
-    for index in range(count):
-        u: cython.double = points[index].x
-        v: cython.double = points[index].y
-        if index + 1 < count:
-            new_du: cython.double = points[index + 1].x - u
-            new_dv: cython.double = points[index + 1].y - v
-            # Most steps repeat the last, and atan2 would dominate the cost.
-            if (new_du - du) * (new_du - du) + (new_dv - dv) * (new_dv - dv) > 1e-20:
-                du, dv = new_du, new_dv
-                size = sqrt(du * du + dv * dv)
-                heading = atan2(up * du + across * dv, across * du - up * dv)
-            length += size
-        poses[index, 0] = x + across * (u - 1) - up * (v - 1)
-        poses[index, 1] = y + up * (u - 1) + across * (v - 1)
-        poses[index, 2] = heading
-    return result, length * resolution
+    length: cython.double = write_poses(frame, path, cython.address(poses[0, 0]))
+    poses[0, 0], poses[0, 1] = start
+    poses[path.count - 1, 0], poses[path.count - 1, 1] = goal
+    return result, length, unknown
+
+
+@cython.cfunc
+def smoothed(ground: Ground, route: Chain, scale: cython.double) -> Chain:
+    """The roundest path that is clear and cheap enough, if there is one. It overwrites `route`."""
+    set_limits(ground, route, cython.cast(cython.Py_ssize_t, scale))
+    budget: cython.double = DEAREST * take_shortcuts(ground, route) + HAIR
+    taut: Chain = route.evenly_spaced()
+    while scale >= 0.5:
+        ground.spend(taut.count)
+        path: Chain = bent(ground, taut, scale).evenly_spaced()
+        ground.spend(path.count)
+        if ground.cost_of(path) <= budget:
+            return path
+        scale /= 2
+    return taut if ground.cost_of(taut) <= budget else None
+
+
+@cython.cfunc
+def chain_along(
+    ground: Ground, route: cython.int[:, ::1], first: Bead, last: Bead, all_centres: cython.bint
+) -> Chain:
+    """The two ends, with the centres of the route's cells between them.
+
+    An end takes the place of its own cell's centre, unless `all_centres` are wanted.
+    """
+    cells: cython.Py_ssize_t = route.shape[0]
+    chain: Chain = new_chain(cells + 2 if all_centres else max(cells, 2))
+    centres: cython.pointer(Bead) = chain.beads + all_centres
+    left: cython.double = ground.left - 1.5
+    top: cython.double = ground.top - 1.5
+    index: cython.Py_ssize_t
+    for index in range(cells):
+        centres[index] = Bead(route[index, 1] - left, route[index, 0] - top, 0, 0)
+    first, last = in_cell_of(centres[0], first), in_cell_of(centres[cells - 1], last)
+    chain.beads[0], chain.beads[chain.count - 1] = first, last
+    return chain
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def in_cell_of(centre: Bead, end: Bead) -> Bead:
+    """The end, which rounding must not carry into the next cell."""
+    end.x = min(max(end.x, centre.x - 0.5 + HAIR), centre.x + 0.5 - HAIR)
+    end.y = min(max(end.y, centre.y - 0.5 + HAIR), centre.y + 0.5 - HAIR)
+    return end
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def enters_unknown(ground: Ground, chain: Chain) -> cython.bint:
+    index: cython.Py_ssize_t
+    if ground.weight[UNKNOWN] < INFINITY:
+        for index in range(chain.count):
+            if cell_at(ground, chain.beads + index)[0] == UNKNOWN:
+                return True
+    return False

@@ -1,6 +1,4 @@
-from astar_planner.planning.smoothing.polyline cimport Vertex
-from astar_planner.search.grid.terrain cimport Terrain
+from astar_planner.planning.smoothing.chain cimport Chain
+from astar_planner.planning.smoothing.ground cimport Ground
 
-cdef int pull_taut(
-    Terrain terrain, Vertex* path, int count, Vertex* spare, double ceiling
-) noexcept nogil
+cdef double take_shortcuts(Ground ground, Chain route) except -1
