@@ -2,6 +2,7 @@
 #
 #   make                  install and compile
 #   make demo [MAP=file]  drive a simulated robot through a warehouse
+#   make demo FORKLIFT=1  back a forklift into a bay
 #   make test [ARGS=...]  run the tests; ARGS go to pytest
 #   make lint             ruff, mypy and clang-format
 #   make bench [MAPS=...] time the planner beside its peers
@@ -47,7 +48,7 @@ extra = $(VENV)/bin/python -c 'from importlib.metadata import requires; \
 build: $(VENV)/compiled
 
 demo: build
-	$(RUN) astar-planner demo $(if $(MAP),--map "$(MAP)")
+	$(RUN) astar-planner demo $(if $(MAP),--map "$(MAP)") $(if $(FORKLIFT),--forklift)
 
 test: build $(VENV)/test.txt $(VENV)/generators
 	$(RUN) python -m pytest $(ARGS)

@@ -1,105 +1,61 @@
 """Times the running node from a client in another process: python -m benchmarks.node [MAP ...]"""
 
 import argparse
-import itertools
 import sys
 import time
-from collections import defaultdict
-from contextlib import contextmanager
 
-from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path
 
 from astar_planner.maps import occupancy_from_costs
 from astar_planner.ros.interfaces.serialized import path_bytes
-from astar_planner.ros.messages import NO_POSES, nanoseconds
+from astar_planner.ros.messages import NO_POSES
 from benchmarks import rig
-from benchmarks.peers import peer_searches
 from benchmarks.report import Timings, table
 from benchmarks.rig import harness
 from benchmarks.workload import load_maps, random_pairs
 
-TOPIC, PEER = "`goal_pose` to the bytes of `plan`", "pyastar2d's bare search"
 EMPTY_PLAN_BYTES = len(path_bytes(NO_POSES, "map", 0)) + 8  # With room for padding
-PAUSE = 0.02  # Between requests, so that each finds the node asleep, as a robot's would.
-IDLE_SECONDS = 10
+PAUSE = 0.03  # Between requests, so that each finds the node asleep, as a robot's would.
+IDLE_SECONDS = 5
 ODOMETRY_HZ = 50
 
 
-def record(timings, seconds, succeeded):
-    (timings.add if succeeded else timings.fail)(seconds)
-
-
-def send_map(client, values, costmap):
-    client.send_map(values, resolution=costmap.resolution, origin=costmap.origin)
-
-
-def time_topic(planner, pairs, timings):
-    arrivals = harness.Inbox()
-    subscription = planner.node.create_subscription(
-        Path, "plan", lambda data: arrivals.put((time.perf_counter(), len(data))), 10, raw=True
-    )
-    publisher = planner.publisher(PoseStamped, "goal_pose")
-    for start, goal in pairs:
-        planner.send_odometry(*start)
-        message = harness.stamped(*goal)
-        arrivals.during(PAUSE)
-        began = time.perf_counter()
-        publisher.publish(message)
-        arrived, size = arrivals.next()
-        record(timings, arrived - began, size > EMPTY_PLAN_BYTES)
-    planner.send_odometry(*goal)  # Reaching the last goal ends replanning.
-    planner.node.destroy_subscription(subscription)
-
-
-def time_service(planner, pairs, timings):
-    planner.make_plan(*pairs[-1])
-    for pair in pairs:
+def timed(planner, pairs, ask, before=lambda start: None):
+    """Round trips of `ask(start, goal)`, and the node's processor time for each, in ms."""
+    timings, used = Timings(), 0.0
+    ask(*pairs[0])  # Connects the client.
+    for start, goal in pairs[1:]:
+        before(start)
         time.sleep(PAUSE)
+        used -= rig.cpu_seconds(planner.process)
         began = time.perf_counter()
-        path = planner.request_plan(*pair)
-        record(timings, time.perf_counter() - began, path.poses)
+        succeeded = ask(start, goal)
+        (timings.add if succeeded else timings.fail)(time.perf_counter() - began)
+        used += rig.cpu_seconds(planner.process)
+    return [*timings.cells(), 1e3 * used / len(timings.seconds)]
 
 
-def time_action(planner, pairs, acknowledgement, round_trip, planning_time):
-    planner.action(*rig.TO_POSE)
-    for start, goal in pairs:
+def by_topic(planner, pairs):
+    plans = planner.inbox(Path, "plan", raw=True)
+
+    def ask(start, goal):
+        planner.send_goal_pose(*goal)
+        return len(plans.next()) > EMPTY_PLAN_BYTES
+
+    planner.send_odometry(*pairs[0][0])
+    return timed(planner, pairs, ask, lambda start: planner.send_odometry(*start))
+
+
+def by_service(planner, pairs):
+    return timed(planner, pairs, lambda *pair: planner.request_plan(*pair).poses)
+
+
+def by_action(planner, pairs):
+    def ask(start, goal):
         ends = {"start": harness.stamped(*start), "goal": harness.stamped(*goal)}
-        time.sleep(PAUSE)
-        began = time.perf_counter()
-        sent = planner.send_goal(*rig.TO_POSE, use_start=True, **ends)
-        result = sent.reply().result
-        record(round_trip, time.perf_counter() - began, result.path.poses)
-        record(acknowledgement, sent.acknowledged_in, sent.acknowledged_in <= 0.02)
-        record(planning_time, nanoseconds(result.planning_time) / 1e9, result.path.poses)
+        return planner.send_goal(*rig.TO_POSE, use_start=True, **ends).reply().result.path.poses
 
-
-def keep_busy(costmap, pairs, started, stop):
-    """Ask for plans back to back, and change the whole map after every few."""
-    values = occupancy_from_costs(costmap.costs)
-    with harness.inherited_context() as ros, harness.PlannerClient(ros, rig.NAMESPACE) as client:
-        for count, pair in enumerate(itertools.cycle(pairs)):
-            if count % 5 == 0:
-                values[[0, -1], [0, -1]] = 100 * (count % 2)
-                send_map(client, values, costmap)
-            client.request_plan(*pair)
-            started.set()
-            if stop.is_set():
-                return
-
-
-@contextmanager
-def kept_busy(costmap, pairs):
-    started, stop = rig.children.Event(), rig.children.Event()
-    child = rig.children.Process(target=keep_busy, args=(costmap, pairs, started, stop))
-    child.start()
-    try:
-        if not started.wait(2 * harness.PATIENCE):
-            raise TimeoutError("the second client got no plan")
-        yield
-    finally:
-        stop.set()
-        child.join()
+    return timed(planner, pairs, ask)
 
 
 def idle_percent(planner, position):
@@ -112,27 +68,21 @@ def idle_percent(planner, position):
 
 
 def measure(ros, costmap, count):
-    """Timings by name, and the node's own figures."""
-    inflated = costmap.inflated()
-    pairs = random_pairs(inflated, count)
-    timings = defaultdict(Timings)
-    search = peer_searches(inflated)["pyastar2d"]
-    for pair in pairs:
-        timings[PEER].time(search, *(inflated.cell_at(*point) for point in pair))
+    """A row for each interface, and the node's own figures."""
+    pairs = random_pairs(costmap.inflated(), count + 1)
     with harness.RunningPlanner(ros, rig.NAMESPACE) as planner:
-        diagnostics = planner.diagnostics()
-        send_map(planner, occupancy_from_costs(costmap.costs), costmap)
-        diagnostics.next(lambda status: status["landmarks_ready"] == "true", patience=600)
-        time_topic(planner, pairs, timings[TOPIC])
-        time_service(planner, pairs, timings["`make_plan` round trip"])
-        names = "Acknowledgement", "Action round trip", "`planning_time`"
-        # Other goals than before, or the node would find that it has routes to keep.
-        time_action(planner, [pair[::-1] for pair in pairs], *(timings[name] for name in names))
+        with harness.PlannerClient(ros, rig.NAMESPACE) as watcher:
+            diagnostics = watcher.diagnostics()
+            values = occupancy_from_costs(costmap.costs)
+            planner.send_map(values, resolution=costmap.resolution, origin=costmap.origin)
+            diagnostics.next(lambda status: status["landmarks_ready"] == "true", patience=600)
+        rows = [
+            ["`make_plan`", *by_service(planner, pairs)],
+            ["`compute_path_to_pose`", *by_action(planner, pairs)],
+            ["`goal_pose` to the bytes of `plan`", *by_topic(planner, pairs)],
+        ]
         memory = [rig.megabytes(planner.process, field) for field in ("VmRSS", "VmHWM")]
-        idle = idle_percent(planner, pairs[-1][1])
-        with kept_busy(costmap, pairs):
-            time_action(planner, pairs, timings["Acknowledgement, busy"], Timings(), Timings())
-    return timings, [timings[PEER].mean / timings[TOPIC].mean, *memory, idle]
+        return rows, [*memory, idle_percent(planner, pairs[-1][1])]
 
 
 def main():
@@ -144,14 +94,12 @@ def main():
     with harness.private_context() as ros:
         for name, costmap in load_maps(arguments.maps):
             print(f"Measuring the node on {name}", file=sys.stderr)
-            timings, figures = measure(ros, costmap, arguments.pairs)
-            timing_rows += [[name, what, *each.cells()] for what, each in timings.items()]
+            rows, figures = measure(ros, costmap, max(arguments.pairs, 1))
+            timing_rows += [[name, *row] for row in rows]
             node_rows.append([name, costmap.costs.size / 1e6, *figures])
-    print(table(["Map", "What", *Timings.COLUMNS], timing_rows))
-    print("Round trips include rclpy's decoding of the path in the client. An acknowledgement")
-    print("fails at over 20 ms. Busy: another client sends requests and whole maps non-stop.\n")
-    columns = ["Million cells", "Topic, times pyastar2d", "Memory, MB", "Peak", "Idle CPU, %"]
-    print(table(["Map", *columns], node_rows))
+    print(table(["Map", "Round trip", *Timings.COLUMNS, "Node's CPU, ms"], timing_rows))
+    print("The service and the action include rclpy's decoding of the path in the client.\n")
+    print(table(["Map", "Million cells", "Memory, MB", "Peak", "Idle CPU, %"], node_rows))
 
 
 if __name__ == "__main__":

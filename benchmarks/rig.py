@@ -1,7 +1,6 @@
 """What the node's benchmarks share: the tests' ROS client, and a view of the node's process."""
 
 import multiprocessing
-import os
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -25,5 +24,6 @@ def megabytes(process, field="VmRSS"):
 
 
 def cpu_seconds(process):
-    user, system = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+    """The time that its threads have run, which /proc/PID/stat gives only to 10 ms."""
+    threads = Path(f"/proc/{process.pid}/task").glob("*/schedstat")
+    return sum(int(each.read_text().split()[0]) for each in threads) / 1e9

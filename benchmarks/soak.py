@@ -1,6 +1,7 @@
 """Four clients ask and cancel while the map changes size at 10 Hz: python -m benchmarks.soak
 
-Exits 1 unless every request is answered, no path is blocked, and memory and latency stay flat.
+Exits 1 unless every request is answered, no path is blocked, and the node's memory and
+processor time for each request stay flat.
 """
 
 import argparse
@@ -25,7 +26,7 @@ MAP_PERIOD = 0.1
 CANCELLED_SHARE = 0.15
 # Points are drawn a little beyond the smallest map, and some fall in or beside obstacles.
 EXTENT = (15.5, 10.5)
-MOST_MEMORY_GROWTH, MOST_LATENCY_GROWTH = 1.1, 1.5
+MOST_MEMORY_GROWTH, MOST_WORK_GROWTH = 1.1, 1.5
 FAULTS = ("unanswered", "blocked path")
 
 
@@ -87,8 +88,8 @@ def run_client(seed, count):
 
 
 def soak(requests):
-    """The clients' records in order of time, and (when, MB) samples of the node's memory."""
-    memory = []
+    """The clients' records, in order, and (when, MB, processor seconds) samples of the node."""
+    samples = []
     with (
         harness.private_context() as ros,
         harness.RunningPlanner(ros, rig.NAMESPACE) as planner,
@@ -99,32 +100,36 @@ def soak(requests):
         began = time.monotonic()
         for tick, (frame, costmap) in enumerate(itertools.cycle(maps().items()), 1):
             planner.send_map(occupancy_from_costs(costmap.costs), frame=frame)
-            memory.append((time.monotonic(), rig.megabytes(planner.process)))
+            process = planner.process
+            samples.append((time.monotonic(), rig.megabytes(process), rig.cpu_seconds(process)))
             if tick % 100 == 0:
                 served = planner.log.count("make_plan:") + planner.log.count("compute_path")
                 print(f"{served} of {requests} requests served", file=sys.stderr)
             if not wait(clients, began + tick * MAP_PERIOD - time.monotonic()).not_done:
-                return sorted(each for client in clients for each in client.result()), memory
+                return sorted(each for client in clients for each in client.result()), samples
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--requests", type=int, default=10_000)
-    records, memory = soak(max(parser.parse_args().requests, 10))
+    parser.add_argument("--requests", type=int, default=3000)
+    records, samples = soak(max(parser.parse_args().requests, 10))
+    when, memory, used = np.transpose(samples)
     rows = []
     for tenth, indices in enumerate(np.array_split(range(len(records)), 10), 1):
         part, timings = records[indices[0] : indices[-1] + 1], Timings()
         for _, seconds, outcome in part:
             (timings.fail if outcome in FAULTS else timings.add)(seconds)
-        rows.append([tenth, *timings.cells(), float(np.interp(part[-1][0], *np.transpose(memory)))])
-    print(table(["Tenth", *Timings.COLUMNS, "Memory, MB"], rows))
+        span = part[0][0], part[-1][0]
+        work = 1e3 * np.ptp(np.interp(span, when, used)) / len(part)
+        rows.append([tenth, *timings.cells(), work, np.interp(span[1], when, memory)])
+    print(table(["Tenth", *Timings.COLUMNS, "Node's CPU, ms", "Memory, MB"], rows))
     outcomes = Counter(outcome for _, _, outcome in records)
     print(", ".join(f"{outcomes[name]} {name}" for name in sorted({*outcomes, *FAULTS})))
-    trends = np.array(rows)[:, [2, -1]]
+    trends = np.array(rows)[:, -2:]
     # The first tenth fills the node's pools and its ten seconds of stored results.
-    latency, size = np.median(trends[7:], axis=0) / np.median(trends[1:4], axis=0)
-    print(f"{len(memory)} maps. Late over early: latency {latency:.2f}, memory {size:.2f}")
-    flat = latency <= MOST_LATENCY_GROWTH and size <= MOST_MEMORY_GROWTH
+    work, size = np.median(trends[7:], axis=0) / np.median(trends[1:4], axis=0)
+    print(f"{len(memory)} maps. Late over early: processor time {work:.2f}, memory {size:.2f}")
+    flat = work <= MOST_WORK_GROWTH and size <= MOST_MEMORY_GROWTH
     return 0 if flat and not any(outcomes[name] for name in FAULTS) else 1
 
 

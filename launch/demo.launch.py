@@ -13,7 +13,7 @@ from launch_ros.descriptions import ParameterValue
 
 from astar_planner import Costmap
 from astar_planner.ros.launching import TF_REMAPPINGS, temporary_yaml
-from astar_planner.ros.sim import WAREHOUSE
+from astar_planner.ros.sim import WAREHOUSE, forklift
 
 SHARE = get_package_share_path("astar_planner")
 VIEW_PIXELS = (960, 620)
@@ -37,18 +37,28 @@ def prepare_rviz(context):
     context.launch_configurations["view"] = view_of(context.launch_configurations["map"])
 
 
-def generate_launch_description():
-    # This also declares params_file, namespace and use_sim_time.
-    planner = IncludeLaunchDescription(
-        PythonLaunchDescriptionSource(str(SHARE / "launch" / "planner.launch.py"))
-    )
+def choose_robot(context):
+    """Fill in the arguments that the user left out."""
+    arguments = context.launch_configurations
+    if IfCondition(LaunchConfiguration("forklift")).evaluate(context):
+        defaults = {"map": forklift.MAP, **forklift.PLANNER_PARAMETERS}
+    else:
+        defaults = {"map": WAREHOUSE}
+    arguments.update({name: arguments.get(name) or str(value) for name, value in defaults.items()})
+
+
+def start_robot(context):
+    arguments = context.launch_configurations
+    in_the_bays = arguments["map"] == str(forklift.MAP)
+    texts = {name: arguments.get(name, "") for name in ("map", "footprint")}
     robot = Node(
         package="astar_planner",
         executable="astar_sim_robot",
         namespace=LaunchConfiguration("namespace"),
         parameters=[
             {
-                "map": ParameterValue(LaunchConfiguration("map"), value_type=str),
+                **(forklift.ROBOT_PARAMETERS if in_the_bays else {}),
+                **{name: ParameterValue(text, value_type=str) for name, text in texts.items()},
                 "use_sim_time": LaunchConfiguration("use_sim_time"),
                 "publish_clock": LaunchConfiguration("publish_clock"),
             }
@@ -56,6 +66,14 @@ def generate_launch_description():
         remappings=TF_REMAPPINGS,
         output="screen",
         on_exit=Shutdown(),
+    )
+    return [robot]
+
+
+def generate_launch_description():
+    # This also declares params_file, namespace, use_sim_time and the planner's parameters.
+    planner = IncludeLaunchDescription(
+        PythonLaunchDescriptionSource(str(SHARE / "launch" / "planner.launch.py"))
     )
     with_rviz = IfCondition(LaunchConfiguration("rviz"))
     rviz = Node(
@@ -70,8 +88,12 @@ def generate_launch_description():
     return LaunchDescription(
         [
             DeclareLaunchArgument(
-                "map", default_value=str(WAREHOUSE), description="Map YAML or Moving AI file"
+                "map", default_value="", description="Map YAML or Moving AI file, instead of ours"
             ),
+            DeclareLaunchArgument(
+                "forklift", default_value="false", description="Drive a forklift by loading bays"
+            ),
+            OpaqueFunction(function=choose_robot),
             DeclareLaunchArgument("rviz", default_value="true", description="Open RViz"),
             OpaqueFunction(function=prepare_rviz, condition=with_rviz),
             planner,
@@ -80,7 +102,7 @@ def generate_launch_description():
                 default_value=LaunchConfiguration("use_sim_time"),
                 description="Let the robot publish /clock; false if something else does",
             ),
-            robot,
+            OpaqueFunction(function=start_robot),
             rviz,
         ]
     )

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--map", metavar="FILE", help="A map file (default: our warehouse)")
+    scene = parser.add_mutually_exclusive_group()
+    scene.add_argument("--map", metavar="FILE", help="A map file (default: our warehouse)")
+    scene.add_argument("--forklift", action="store_true", help="Back a forklift into a bay instead")
     parser.add_argument(
         "--image",
         type=image_file,
@@ -37,24 +39,44 @@ def run(arguments: argparse.Namespace, progress: Progress) -> str:
             'the demo needs ROS 2: source its setup.bash, or run pip install ".[ros]" in the '
             "project's folder"
         )
-    from astar_planner.ros.sim.demo import DemoError, run_demo
+    from astar_planner.ros.sim.demo import DemoError, run_demo, run_forklift_demo
+
+    def report(stage: str, share: float) -> None:
+        progress(f"{share:4.0%} {stage}")
 
     protect_maps(arguments.image, arguments.map)
     try:
-        demo = run_demo(arguments.map, lambda stage, share: progress(f"{share:4.0%} {stage}"))
+        demo = run_forklift_demo(report) if arguments.forklift else run_demo(arguments.map, report)
     except DemoError as error:
         raise CommandFailed(error) from error
-    _drawn(demo).save(arguments.image, quality=92)
+    (_drawn_forklift if arguments.forklift else _drawn)(demo).save(arguments.image, quality=92)
+    if arguments.forklift:
+        event = "The forklift backed into its bay."
+    elif demo.replan_seconds is None:
+        event = "The map has no room to drop an obstacle and get round it."
+    else:
+        event = (
+            f"An obstacle fell on the route; it replanned in {demo.replan_seconds * 1e3:.0f} ms."
+        )
     lines = [
         f"The service answered in {demo.service_seconds * 1000:.0f} ms.",
         f"The goal got its plan in {demo.goal_seconds * 1000:.0f} ms.",
-        "The map has no room to drop an obstacle and get round it."
-        if demo.replan_seconds is None
-        else f"An obstacle fell on the route; it replanned in {demo.replan_seconds * 1000:.0f} ms.",
+        event,
         f"The robot drove {demo.driven:.1f} m and reached the goal, {demo.goal_error:.2f} m off.",
         f"Picture: {arguments.image}",
     ]
     return "\n".join(lines)
+
+
+def _drawn_forklift(demo: DemoRun) -> Image:
+    from astar_planner.ros.polylines import reversing_at
+
+    picture = Picture(demo.costmap, demo.first_path)
+    picture.path(demo.first_path, reversing_at(demo.first_path), demo.footprint)
+    picture.line(demo.track, INK, 1, "driven")
+    picture.marker(demo.start, GREEN, "start")
+    picture.marker(demo.goal, RED, "goal")
+    return picture.finished(f"The forklift drove {demo.driven:.1f} m and backed into its bay")
 
 
 def _drawn(demo: DemoRun) -> Image:

@@ -31,6 +31,7 @@ from astar_planner.ros.settings import NodeOptions
 
 MAX_WAITING = 1024
 _POLL_SECONDS = 0.005
+_QUICK_SECONDS = 0.005
 _Result = TypeVar("_Result")
 
 
@@ -91,6 +92,7 @@ class Dispatcher:
         self._live = LivePlanner()
         self._adopted: PlanningInputs | None = None
         self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+        self._has_answered = threading.Event()
         self._closing = False
         self._thread = threading.Thread(target=self._work, name="planning", daemon=True)
         self._thread.start()
@@ -106,7 +108,13 @@ class Dispatcher:
             return
         job.goals = [self._frames.pinned(goal, frame) for goal in job.goals]
         job.start = job.start and self._frames.pinned(job.start, frame)
+        is_next = self._jobs.empty()
+        self._has_answered.clear()
         self._jobs.put(job)
+        if is_next:
+            # Most plans take less time than the executor would spend going back to sleep and
+            # waking again, and meanwhile it would compete with them for Python's lock.
+            self._has_answered.wait(_QUICK_SECONDS)
 
     def refuse(self, job: Job, error: PlanningError) -> None:
         job.error = error
@@ -159,6 +167,7 @@ class Dispatcher:
             job.publish(job)
         self.finished.append(job)
         job.answered.set_result(None)
+        self._has_answered.set()
         if executor := self._node.executor:
             executor.wake()  # It resumes the callback that awaits the answer.
 

@@ -17,8 +17,6 @@ from std_msgs.msg import Header
 from astar_planner.maps import Costmap, occupancy_from_costs
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-# ROS's default keeps ten requests, and silently drops the rest of a burst.
-BURSTS = QoSProfile(depth=5000)
 DEFAULT_FRAME = "map"
 Poses = NDArray[np.float64]
 NO_POSES: Poses = np.empty((0, 3))

@@ -10,9 +10,8 @@ from contextlib import ExitStack
 from importlib.util import find_spec
 
 from rclpy.clock import Clock, ClockType
-from rclpy.node import Node
 
-from astar_planner.ros.dispatcher import Dispatcher
+from astar_planner.ros.dispatcher import MAX_WAITING, Dispatcher
 from astar_planner.ros.inputs.frames import Frames
 from astar_planner.ros.inputs.live_map import LiveMap
 from astar_planner.ros.inputs.map_topics import MapTopics
@@ -22,15 +21,16 @@ from astar_planner.ros.interfaces.goal_topics import GoalTopics
 from astar_planner.ros.interfaces.make_plan import MakePlanService
 from astar_planner.ros.interfaces.reply_paths import ReplyPaths
 from astar_planner.ros.interfaces.views import Views
-from astar_planner.ros.parameters import Parameters
+from astar_planner.ros.parameters import ConfigurableNode, Parameters
 from astar_planner.ros.settings import ADVICE, FIXED_GROUPS, LIVE_GROUPS
 
 _TICK_SECONDS = 0.1
+_BURST = 20  # Answers in one tick
 
 
-class PlannerNode(Node):
+class PlannerNode(ConfigurableNode):
     def __init__(self) -> None:
-        super().__init__("astar_planner", automatically_declare_parameters_from_overrides=True)
+        super().__init__("astar_planner")
         self._cleanup = ExitStack()
         parameters = Parameters(self, LIVE_GROUPS, FIXED_GROUPS, ADVICE)
         frames = Frames(self, parameters)
@@ -78,6 +78,12 @@ class PlannerNode(Node):
 
     def _report_jobs(self) -> None:
         finished = self._dispatcher.finished
+        if len(finished) > _BURST:
+            self.get_logger().warning(
+                f"Answering a burst of requests, of which up to {MAX_WAITING} may wait. A client"
+                " with ROS's default QoS keeps only 10 unread replies: raise its depth",
+                once=True,
+            )
         for _ in range(len(finished)):
             job = finished.popleft()
             self._diagnostics.record(job)

@@ -22,16 +22,27 @@ _Group = TypeVar("_Group", bound=OptionGroup)
 _DECLARED_BY_ROS = ("use_sim_time", "start_type_description_service")
 
 
-class Parameters:
-    """A node's current options: `parameters[PlannerOptions]`. Any thread may read them.
+class ConfigurableNode(Node):
+    """Declares whatever parameters the user gave: rclpy's one way to list even misspelt ones."""
 
-    The node must be made with `automatically_declare_parameters_from_overrides`, which is rclpy's
-    one way to list the names that a user gave, misspelt ones included.
-    """
+    def __init__(self, name: str) -> None:
+        super().__init__(name, automatically_declare_parameters_from_overrides=True)
+
+    def declare_parameters(self, namespace: str, parameters: Any, *args: Any, **more: Any) -> Any:
+        # ROS reads `[]` as a value with no type, and would refuse to declare it.
+        untyped = ParameterDescriptor(dynamic_typing=True)
+        parameters = [
+            (each[0], None, untyped) if each[1:2] == (None,) else each for each in parameters
+        ]
+        return super().declare_parameters(namespace, parameters, *args, **more)
+
+
+class Parameters:
+    """A node's current options: `parameters[PlannerOptions]`. Any thread may read them."""
 
     def __init__(
         self,
-        node: Node,
+        node: ConfigurableNode,
         live: Sequence[type[OptionGroup]],
         fixed: Sequence[type[OptionGroup]],
         advice: Mapping[str, str] | None = None,

@@ -26,6 +26,13 @@ def points_at(points: Points, distances: Points) -> Points:
     return np.column_stack([np.interp(distances, along, points[:, axis]) for axis in (0, 1)])
 
 
+def reversing_at(poses: Points) -> NDArray[np.bool_]:
+    """Whether a robot leaves each (x, y, yaw) pose backwards. The last tells how it arrived."""
+    steps, yaws = np.diff(poses[:, :2], axis=0), poses[:-1, 2]
+    backwards = steps[:, 0] * np.cos(yaws) + steps[:, 1] * np.sin(yaws) < 0
+    return np.append(backwards, backwards[-1:].any())
+
+
 def first_pass(points: Points, position: Sequence[float]) -> int:
     """The index of the point at which a polyline first passes by (x, y).
 

@@ -13,7 +13,6 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 import rclpy
-from rclpy.action.server import RCLError
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
@@ -64,7 +63,7 @@ def spinning(node: Node, on_end: Callable[[], None] = lambda: None) -> Iterator[
             while not stop.is_set():
                 try:
                     executor.spin_once()
-                except RCLError as error:  # Such as a reply to a client that has gone
+                except RuntimeError as error:  # From ROS, such as a reply to a client that has gone
                     node.get_logger().warning(str(error))
         finally:
             on_end()

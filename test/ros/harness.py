@@ -111,28 +111,21 @@ class SentGoal:
 
     def __init__(self, client, goal, executor):
         self._executor = executor
-        self._handle, self.acknowledged_in = self._ask(lambda: client.send_goal_async(goal))
+        self._handle = self._ask(lambda: client.send_goal_async(goal))
         self.accepted = self._handle.accepted
 
     def reply(self):
         """Has `status` and `result`."""
-        return self._ask(self._handle.get_result_async)[0]
+        return self._ask(self._handle.get_result_async)
 
     def cancel(self):
         """Whether the goal could still be cancelled."""
-        return bool(self._ask(self._handle.cancel_goal_async)[0].goals_canceling)
+        return bool(self._ask(self._handle.cancel_goal_async).goals_canceling)
 
     def _ask(self, send):
         answers = Inbox()
-
-        def begin():
-            began = time.perf_counter()
-            send().add_done_callback(
-                lambda done: answers.put((done.result(), time.perf_counter() - began))
-            )
-
-        self._executor.create_task(begin)
-        return answers.next()
+        self._executor.create_task(lambda: send().add_done_callback(answers.put))
+        return answers.next().result()
 
 
 class Client(ExitStack):

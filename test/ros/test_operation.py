@@ -39,7 +39,7 @@ def test_the_reference_page_lists_every_parameter_as_declared():
 
 def test_the_node_starts_from_the_config_file_and_describes_its_parameters(ros_context):
     arguments = ["--params-file", str(ROOT / "config" / "planner.yaml"), "-p", "toleranse:=1.0"]
-    arguments += ["-p", "always_fetch_costmap:=true"]
+    arguments += ["-p", "always_fetch_costmap:=true", "-p", "footprint:=[]"]
     with (
         NodeProcess("astar_planner.ros.main", arguments) as child,
         Client(ros_context, "/", "astar_planner") as client,

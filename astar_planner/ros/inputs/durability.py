@@ -12,10 +12,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 
-try:
-    from rclpy.event_handler import SubscriptionEventCallbacks
-except ImportError:  # Humble
-    from rclpy.qos_event import SubscriptionEventCallbacks
+from astar_planner.ros.qos import NO_SUBSCRIPTION_EVENTS
 
 _COPY_SECONDS = 1.0  # The two copies of a message arrive well within this of each other.
 
@@ -46,7 +43,7 @@ class EitherDurability:
                 partial(self._on_bytes, durability == DurabilityPolicy.TRANSIENT_LOCAL),
                 QoSProfile(depth=depth, durability=durability),
                 # By default the latched one would warn that it cannot hear a volatile publisher.
-                event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+                event_callbacks=NO_SUBSCRIPTION_EVENTS,
                 raw=True,
             )
 

@@ -6,7 +6,7 @@ import warnings
 
 import numpy as np
 
-from astar_planner.errors import MapWarning, PlanningError
+from astar_planner.errors import MapError, MapWarning, PlanningError
 from astar_planner.maps import Costmap
 from astar_planner.ros.inputs.frames import Frames, TransformError
 
@@ -36,9 +36,9 @@ class KeepoutMask:
             return self._mask
         try:
             origin = frames.plane_of(self._frame, frame, "the keepout mask")
-        except PlanningError as error:
+            moved = self._mask.transformed(*origin[:3])
+        except (PlanningError, MapError) as error:
             raise MaskNotPlaced(f"{error}. Send a mask for this map, or a transform") from None
-        moved = self._mask.transformed(*origin[:3])
         if np.abs(_corners(moved) - _corners(self._placed)).max() > _NOTICEABLE_CELLS * cell_size:
             self._placed = moved
         return self._placed

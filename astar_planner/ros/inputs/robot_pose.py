@@ -21,6 +21,7 @@ from astar_planner.ros.inputs.frames import (
     TransformError,
 )
 from astar_planner.ros.parameters import Parameters
+from astar_planner.ros.qos import NO_SUBSCRIPTION_EVENTS
 from astar_planner.ros.settings import NodeOptions
 
 _ANY_PUBLISHER = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -55,7 +56,14 @@ class RobotPose:
         )
         subscriptions = (
             # Odometry streams in all day and is seldom needed, so it is decoded on demand.
-            node.create_subscription(Odometry, "odom", self._on_odom, _ANY_PUBLISHER, raw=True),
+            node.create_subscription(
+                Odometry,
+                "odom",
+                self._on_odom,
+                _ANY_PUBLISHER,
+                event_callbacks=NO_SUBSCRIPTION_EVENTS,
+                raw=True,
+            ),
             node.create_subscription(PoseWithCovarianceStamped, "initialpose", self._on_initial, 1),
         )
         self._topics = " or ".join(each.topic_name for each in subscriptions)

@@ -17,8 +17,8 @@ from astar_planner.ros.dispatcher import Dispatcher, Job
 from astar_planner.ros.inputs.frames import FramedPose, TransformError
 from astar_planner.ros.interfaces.reply_paths import ReplyPaths
 from astar_planner.ros.interfaces.views import Views
-from astar_planner.ros.messages import BURSTS
 from astar_planner.ros.parameters import Parameters
+from astar_planner.ros.qos import BURSTS
 from astar_planner.ros.settings import NodeOptions, WiringOptions
 
 # As in planner_server. Every status message lists all the results kept.

@@ -14,6 +14,7 @@ from astar_planner.ros.inputs.keepout import MaskNotPlaced
 from astar_planner.ros.inputs.live_map import LiveMap, NoCurrentMap
 from astar_planner.ros.inputs.map_topics import MapTopics
 from astar_planner.ros.inputs.robot_pose import NoPoseYet, RobotLost, RobotPose
+from astar_planner.ros.qos import quiet_publisher
 
 _HEARTBEAT_SECONDS = 1.0
 _AWAITED: dict[type, str] = {
@@ -39,7 +40,7 @@ class Diagnostics:
         )
         self._dispatcher, self._live_map = dispatcher, live_map
         self._topics, self._robot = topics, robot
-        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._publisher = quiet_publisher(node, DiagnosticArray, "/diagnostics", 10)
         self._beat_at = -_HEARTBEAT_SECONDS
         self._lacking: type | None = None
         self._waiting = ""
@@ -68,14 +69,14 @@ class Diagnostics:
         self._publish()
 
     def beat(self) -> None:
-        """Once a second, publish the status, and log any change in what the node lacks."""
-        if time.monotonic() - self._beat_at < _HEARTBEAT_SECONDS:
-            return
-        self._beat_at = time.monotonic()
+        """Publish the status once a second, and at once when what the node lacks has changed."""
         before = self._lacking
         self._lacking, self._waiting = self._lack()
         if self._lacking is not before:
             self._logger.info(self._waiting or "Ready: the map and the robot's pose are known")
+        elif time.monotonic() - self._beat_at < _HEARTBEAT_SECONDS:
+            return
+        self._beat_at = time.monotonic()
         logged, self._warnings = self._warnings, self._topics.warnings()
         for warning in self._warnings:
             if warning not in logged:

@@ -9,14 +9,15 @@ from nav2_msgs.srv import IsPathValid
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 
-from astar_planner.errors import InvalidRequest, PlanningError
+from astar_planner.errors import InvalidRequest, MapError, OptionError, PlanningError
 from astar_planner.maps import INSCRIBED
 from astar_planner.ros.dispatcher import Dispatcher
 from astar_planner.ros.inputs.frames import Frames
 from astar_planner.ros.inputs.live_map import LiveMap
 from astar_planner.ros.inputs.robot_pose import RobotLost, RobotPose
-from astar_planner.ros.messages import BURSTS, frame_of, pose_values
+from astar_planner.ros.messages import frame_of, pose_values
 from astar_planner.ros.polylines import distances_along, first_pass
+from astar_planner.ros.qos import BURSTS
 
 
 class PathValidityService:
@@ -46,7 +47,7 @@ class PathValidityService:
         await self._live_map.first_map()
         try:
             response.invalid_pose_indices = self._blocked_poses(request)
-        except PlanningError as error:
+        except (PlanningError, OptionError, MapError) as error:
             self._logger.warning(f"is_path_valid failed: {error}")
             return response
         response.is_valid = not response.invalid_pose_indices

@@ -9,7 +9,7 @@ from rclpy.node import Node
 from astar_planner.ros.dispatcher import Dispatcher, Job
 from astar_planner.ros.inputs.frames import FramedPose
 from astar_planner.ros.interfaces.reply_paths import ReplyPaths
-from astar_planner.ros.messages import BURSTS
+from astar_planner.ros.qos import BURSTS
 
 
 class MakePlanService:

@@ -1,4 +1,4 @@
-"""The robot's outline at intervals along a plan, as RViz markers: blue ahead, orange in reverse."""
+"""The robot's outline at intervals along a plan, as RViz markers: blue ahead, purple in reverse."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from astar_planner.ros.polylines import distances_along
 
 _COLOURS = {
     "forwards": ColorRGBA(r=0.09, g=0.41, b=0.88, a=1.0),
-    "reversing": ColorRGBA(r=0.94, g=0.45, b=0.05, a=1.0),
+    "reversing": ColorRGBA(r=0.7, g=0.15, b=0.75, a=1.0),
 }
 _LINE_METRES = 0.02
 _MOST_EDGES = 2000

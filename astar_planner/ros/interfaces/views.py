@@ -17,6 +17,7 @@ from astar_planner.ros.inputs.live_map import LiveMap, PlanningInputs
 from astar_planner.ros.interfaces.outline_markers import outline_markers
 from astar_planner.ros.interfaces.serialized import cells_bytes, path_bytes
 from astar_planner.ros.messages import LATCHED, occupancy_message
+from astar_planner.ros.qos import quiet_publisher
 
 _MOST_CELLS_SHOWN = 100_000
 
@@ -24,10 +25,10 @@ _MOST_CELLS_SHOWN = 100_000
 class Views:
     def __init__(self, node: Node, live_map: LiveMap) -> None:
         self._clock, self._live_map = node.get_clock(), live_map
-        self._plan = node.create_publisher(Path, "plan", 10)
-        self._costmap = node.create_publisher(OccupancyGrid, "~/costmap", LATCHED)
-        self._expanded = node.create_publisher(GridCells, "~/expanded", 1)
-        self._outlines = node.create_publisher(MarkerArray, "~/outlines", 1)
+        self._plan = quiet_publisher(node, Path, "plan", 10)
+        self._costmap = quiet_publisher(node, OccupancyGrid, "~/costmap", LATCHED)
+        self._expanded = quiet_publisher(node, GridCells, "~/expanded", 1)
+        self._outlines = quiet_publisher(node, MarkerArray, "~/outlines", 1)
         self._shown_costmap: Costmap | None = None
         self._costmap_listeners = 0
         self._unshown: Job | None = None

@@ -34,9 +34,9 @@ class Director(ExitStack):
         super().__init__()
         self._nodes = nodes
         self.track: list[tuple[float, ...]] = []
-        """The robot's positions so far."""
+        """The robot's (x, y, yaw) so far."""
         self.driven = 0.0
-        self._yaw = self._asked_at = 0.0
+        self._asked_at = 0.0
         self._plans: deque[tuple[bytes, float]] = deque()
 
         context = rclpy.Context()
@@ -80,7 +80,7 @@ class Director(ExitStack):
         reply = self._service.call_async(GetPlan.Request(start=_pose(start), goal=_pose(goal)))
         self.wait("make_plan to reply", reply.done)
         seconds = time.monotonic() - began
-        return path_poses(reply.result().plan)[:, :2], seconds
+        return path_poses(reply.result().plan), seconds
 
     def send_goal(self, goal: Sequence[float]) -> None:
         self._asked_at = time.monotonic()
@@ -96,21 +96,21 @@ class Director(ExitStack):
         while True:
             self.wait("a plan", lambda: self._plans)
             data, arrived = self._plans.popleft()
-            path = path_poses(deserialize_message(data, Path))[:, :2]
+            path = path_poses(deserialize_message(data, Path))
             if not len(path):
                 raise self._failure("the planner found no path")
             if wanted(path):
                 return path, arrived - self._asked_at
 
     def stands_at(self, pose: Sequence[float]) -> bool:
-        turn = math.remainder(self._yaw - pose[2], math.tau)
-        return math.dist(self.track[-1], pose[:2]) < _ARRIVED and abs(turn) < _ARRIVED
+        turn = math.remainder(self.track[-1][2] - pose[2], math.tau)
+        return math.dist(self.track[-1][:2], pose[:2]) < _ARRIVED and abs(turn) < _ARRIVED
 
     def _on_odometry(self, message: Odometry) -> None:
-        x, y, self._yaw = pose_values(message.pose.pose)
+        pose = pose_values(message.pose.pose)
         if self.track:
-            self.driven += math.dist(self.track[-1], (x, y))
-        self.track.append((x, y))
+            self.driven += math.dist(self.track[-1][:2], pose[:2])
+        self.track.append(pose)
 
     def _on_plan(self, data: bytes) -> None:
         self._plans.append((data, time.monotonic()))

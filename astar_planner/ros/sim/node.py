@@ -7,16 +7,22 @@ import time
 from dataclasses import dataclass
 
 import numpy as np
-from geometry_msgs.msg import PointStamped, PoseWithCovarianceStamped, TransformStamped
+from geometry_msgs.msg import (
+    Point32,
+    PointStamped,
+    PolygonStamped,
+    PoseWithCovarianceStamped,
+    TransformStamped,
+)
 from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from rclpy.clock import Clock, ClockType
-from rclpy.node import Node
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock as ClockMessage
 from std_msgs.msg import Header
 
 from astar_planner.errors import OptionError
-from astar_planner.options import OptionGroup, option
+from astar_planner.options import InflationOptions, OptionGroup, option
+from astar_planner.polygons import checked_polygon, polygon_text
 from astar_planner.ros.inputs.frames import tf2_ros
 from astar_planner.ros.messages import (
     DEFAULT_FRAME,
@@ -27,11 +33,11 @@ from astar_planner.ros.messages import (
     pose_message,
     pose_values,
 )
-from astar_planner.ros.parameters import Parameters
+from astar_planner.ros.parameters import ConfigurableNode, Parameters
 from astar_planner.ros.sim import WAREHOUSE
 from astar_planner.ros.sim.follower import Follower
 from astar_planner.ros.sim.scenario import open_spot
-from astar_planner.ros.sim.world import collides, load_for_serving, with_box
+from astar_planner.ros.sim.world import Body, load_for_serving, with_box
 
 _BASE_FRAME = "base_link"
 _TICK_SECONDS = 0.02
@@ -47,6 +53,7 @@ class SetupOptions(OptionGroup):
     start_x: float = option(math.nan, "Where the robot starts; NaN picks an open spot", unit="m")
     start_y: float = option(math.nan, "Where the robot starts; NaN picks an open spot", unit="m")
     start_yaw: float = option(0.0, "Its first heading", unit="rad", range=(-math.tau, math.tau))
+    footprint: str = option("", "Its outline, as for the planner", convert=polygon_text)
     publish_clock: bool = option(False, "Publish /clock, counting from start-up")
 
 
@@ -57,12 +64,14 @@ class MotionOptions(OptionGroup):
     box_size: float = option(1.0, "Side of a box dropped on the map", unit="m", range=(0, 1000))
 
 
-class SimRobot(Node):
+class SimRobot(ConfigurableNode):
     def __init__(self) -> None:
-        super().__init__("astar_sim_robot", automatically_declare_parameters_from_overrides=True)
+        super().__init__("astar_sim_robot")
         self._options = Parameters(self, live=[MotionOptions], fixed=[SetupOptions])
         setup = self._options[SetupOptions]
         self._world = load_for_serving(setup.map or str(WAREHOUSE))
+        self._body = Body(self._world, setup.footprint)
+        self._corners = np.reshape(checked_polygon(setup.footprint), (-1, 2)) @ (1, 1j)
         self._follower = Follower(*self._starting_point(setup), setup.start_yaw)
 
         # First, so that a planner which has our map has also found our subscriptions.
@@ -70,6 +79,7 @@ class SimRobot(Node):
         self.create_subscription(PoseWithCovarianceStamped, "initialpose", self._on_placed, 1)
         self.create_subscription(PointStamped, "clicked_point", self._on_box, 10)
         self._odometry = self.create_publisher(Odometry, "odom", 10)
+        self._outline = self.create_publisher(PolygonStamped, "footprint", 1)
         self._transforms = tf2_ros.TransformBroadcaster(self) if tf2_ros else None
         self._map = self.create_publisher(OccupancyGrid, "map", LATCHED)
         self._publish_map()
@@ -83,7 +93,9 @@ class SimRobot(Node):
     def _starting_point(self, setup: SetupOptions) -> tuple[float, float]:
         x, y = setup.start_x, setup.start_y
         if math.isnan(x) and math.isnan(y):
-            return open_spot(self._world.inflated())
+            # Wide enough for the whole outline, whichever way it faces.
+            radius = max([InflationOptions.robot_radius, *np.abs(self._corners)])
+            return open_spot(self._world.inflated(robot_radius=radius))
         if self._world.cell_at(x, y) is None:
             raise OptionError(f"start_x and start_y must be on the map, not ({x:g}, {y:g})")
         return x, y
@@ -115,6 +127,7 @@ class SimRobot(Node):
         x, y = message.point.x, message.point.y
         if self._usable("a box", message.header, np.array([[x, y]])):
             self._world = with_box(self._world, x, y, self._options[MotionOptions].box_size)
+            self._body = Body(self._world, self._options[SetupOptions].footprint)
             self._stop_if_blocked()
             self._publish_map()
 
@@ -131,7 +144,7 @@ class SimRobot(Node):
         return False
 
     def _stop_if_blocked(self) -> None:
-        if collides(self._world, self._follower.route):
+        if self._body.collides(self._follower.route):
             self._follower.stop()
             self.get_logger().info("The path meets an obstacle; waiting for another")
 
@@ -156,6 +169,12 @@ class SimRobot(Node):
             message.transform.rotation = pose.orientation
             self._transforms.sendTransform(message)
         self._odometry.publish(odometry)
+        if self._corners.size and self._outline.get_subscription_count():
+            x, y, yaw = self._follower.pose
+            corners = (complex(x, y) + self._corners * np.exp(1j * yaw)).tolist()
+            outline = PolygonStamped(header=odometry.header)
+            outline.polygon.points = [Point32(x=each.real, y=each.imag, z=0.06) for each in corners]
+            self._outline.publish(outline)
 
     def _publish_map(self) -> None:
         self._map.publish(occupancy_message(self._world, self._header()))

@@ -69,7 +69,7 @@ def choose_drop(costmap: Costmap, path: Points, side: float) -> Drop | None:
         robot, (x, y) = points_at(path, np.array([after, place])).tolist()
         planner = Planner(with_box(stage, x, y, side).inflated(), unknown="forbid")
         with suppress(PlanningError):
-            way_round = planner.plan(robot, path[-1].tolist(), tolerance=0.0)
+            way_round = planner.plan(robot, path[-1, :2].tolist(), tolerance=0.0)
             if not way_round.escaped:
                 detours[Drop((x, y, side), after)] = way_round.length / (length - after)
     return min(detours, key=lambda drop: abs(detours[drop] - _LONG_DETOUR), default=None)

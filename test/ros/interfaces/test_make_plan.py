@@ -12,7 +12,8 @@ from ros.harness import PlannerClient, awaited, eventually, stamped
 from ros.scenes import EAST, WEST
 
 from astar_planner.ros.dispatcher import MAX_WAITING
-from astar_planner.ros.messages import BURSTS, path_poses
+from astar_planner.ros.messages import path_poses
+from astar_planner.ros.qos import BURSTS
 
 
 def test_plans_with_no_side_effects_and_states_the_bound(start_planner):

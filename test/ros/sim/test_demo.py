@@ -14,8 +14,10 @@ from scipy.spatial import KDTree
 
 from astar_planner import Costmap, MapError
 from astar_planner.maps import INSCRIBED, LETHAL, UNKNOWN
-from astar_planner.ros.sim import WAREHOUSE
-from astar_planner.ros.sim.demo import DemoError, run_demo
+from astar_planner.polygons import checked_polygon
+from astar_planner.ros.polylines import distances_along, reversing_at
+from astar_planner.ros.sim import WAREHOUSE, forklift
+from astar_planner.ros.sim.demo import DemoError, run_demo, run_forklift_demo
 from astar_planner.ros.sim.scenario import box_side, choose_drop, choose_trip
 from astar_planner.ros.sim.world import with_box
 
@@ -29,19 +31,36 @@ def test_the_robot_gets_round_the_obstacle_to_the_goal():
     run = run_demo(progress=lambda stage, share: shares.append(share))
 
     assert run.goal_error < 0.01
-    assert run.track[0] == pytest.approx(run.start[:2])
+    assert run.track[0, :2] == pytest.approx(run.start[:2])
     low, high = run.obstacle.min(axis=0), run.obstacle.max(axis=0)
 
-    def gap_to_box(points):
+    def gap_to_box(poses):
+        points = poses[:, :2]
         return np.hypot(*(points - points.clip(low, high)).T).min()
 
     assert gap_to_box(run.first_path) == 0
     assert gap_to_box(run.track) > 0.15
     warehouse = Costmap.load(WAREHOUSE)
     walls = np.column_stack(warehouse.centre(*np.nonzero(warehouse.costs == LETHAL)))
-    assert KDTree(walls).query(run.track)[0].min() > 0.22
+    assert KDTree(walls).query(run.track[:, :2])[0].min() > 0.22
     assert (shares[0], shares[-1]) == (0, 1)
     assert (dict(os.environ), children(os.getpid())) == (environment, before)
+
+
+def test_the_forklift_backs_into_its_bay_and_its_body_touches_nothing():
+    shapely = pytest.importorskip("shapely")
+    run = run_forklift_demo()
+    assert run.track[-1] == pytest.approx(forklift.GOAL, abs=1e-3)
+    assert reversing_at(run.first_path)[-20:].all()
+    metres, radians = np.diff(distances_along(run.track)), np.diff(np.unwrap(run.track[:, 2]))
+    assert np.abs(radians[metres < 1e-6]).sum() < 0.05
+    bays = Costmap.load(forklift.MAP)
+    x, y = bays.centre(*np.nonzero(bays.costs == LETHAL))
+    walls = shapely.STRtree(shapely.box(x - 0.025, y - 0.025, x + 0.025, y + 0.025))
+    corners = np.array(checked_polygon(forklift.FOOTPRINT)) @ (1, 1j)
+    placed = run.track[:, :2] @ np.array([[1], [1j]]) + corners * np.exp(1j * run.track[:, 2:])
+    bodies = shapely.polygons(np.stack([placed.real, placed.imag], axis=-1))
+    assert not walls.query(bodies, predicate="intersects").size
 
 
 def test_a_node_that_dies_is_named_and_the_other_is_stopped():

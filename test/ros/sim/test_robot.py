@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import numpy as np
 import pytest
-from geometry_msgs.msg import Point, PointStamped
+from geometry_msgs.msg import Point, PointStamped, PolygonStamped
 from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from PIL import Image
 from ros.harness import PATIENCE, Client, eventually, stamped
@@ -16,6 +16,7 @@ from astar_planner.ros.sim.processes import NodeProcess, ros_arguments
 
 PROGRAM = "astar_planner.ros.sim.robot"
 START = (1.0, 3.0, 0.0)
+CART = "[[0.2, 0.6], [0.2, -0.6], [-0.2, -0.6], [-0.2, 0.6]]"
 
 
 @pytest.fixture
@@ -27,12 +28,13 @@ def percentages():
 
 
 @pytest.fixture
-def robot(ros_context, tmp_path, percentages):
+def robot(request, ros_context, tmp_path, percentages):
     Image.fromarray(percentages[::-1]).save(tmp_path / "room.png")
     settings = {"image": "room.png", "mode": "raw", "resolution": 0.05, "origin": [0, 0, 0]}
     settings.update(negate=0, free_thresh=0.2, occupied_thresh=0.65)
     (tmp_path / "room.yaml").write_text(json.dumps(settings))
     parameters = {"map": tmp_path / "room.yaml", "start_x": 1, "start_y": 3, "speed": 2}
+    parameters.update(getattr(request, "param", {}))
     namespace = f"/{tmp_path.name}"
     with ExitStack() as cleanup:
         child = cleanup.enter_context(NodeProcess(PROGRAM, ros_arguments(namespace, parameters)))
@@ -42,14 +44,14 @@ def robot(ros_context, tmp_path, percentages):
     assert child.process.returncode == 0
 
 
-def eastwards(to, frame="map", y=3.0):
-    path = Path(poses=[stamped(x, y, 1.0) for x in np.linspace(1, to, 100)])
+def eastwards(to, frame="map", y=3.0, yaw=1.0):
+    path = Path(poses=[stamped(x, y, yaw) for x in np.linspace(1, to, 100)])
     path.header.frame_id = frame
     return path
 
 
 def moving(message):
-    return message.twist.twist.linear.x > 0
+    return message.twist.twist.linear.x != 0
 
 
 def resting_place(robot):
@@ -85,6 +87,21 @@ def test_a_clicked_point_drops_a_box_that_it_does_not_drive_into(robot):
     boxes.publish(PointStamped(point=Point(x=8.5, y=3.0)))
     maps.next(lambda grid: grid.data[60 * 200 + 170] == 100)
     assert resting_place(robot)[0] < 8
+
+
+@pytest.mark.parametrize("robot", [{"footprint": CART, "box_size": 0.0}], indirect=True)
+def test_a_robot_with_an_outline_shows_it_and_stops_for_what_its_side_would_hit(robot):
+    outline = robot.inbox(PolygonStamped, "footprint").next().polygon.points
+    assert (outline[0].x, outline[0].y) == pytest.approx((1.2, 3.6))
+    maps = robot.inbox(OccupancyGrid, "map", LATCHED)
+    robot.publish("clicked_point", PointStamped(point=Point(x=5.02, y=3.52)))
+    maps.next(lambda grid: grid.data[70 * 200 + 100] == 100)
+    robot.publish("plan", eastwards(6.0, yaw=0.0))
+    eventually(lambda: "meets an obstacle" in robot.child.log)
+    assert resting_place(robot) == START
+    robot.publish("plan", eastwards(0.5, yaw=0.0))
+    robot.odometry.next(lambda message: message.twist.twist.linear.x < 0)
+    assert resting_place(robot) == (0.5, 3, 0)
 
 
 def test_it_refuses_paths_that_it_cannot_place(robot):
