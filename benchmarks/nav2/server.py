@@ -1,33 +1,25 @@
-"""A real planner_server in a private ROS domain, with the map and the robot that it needs."""
+"""A real planner_server, with the map and the robot that it needs."""
 
 import os
-import signal
-import subprocess
-import tempfile
 import time
-from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 import rclpy
-import yaml
 from ament_index_python import get_package_prefix
-from geometry_msgs.msg import PolygonStamped, TransformStamped
+from geometry_msgs.msg import PolygonStamped
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from nav2_msgs.srv import GetCostmap
 from nav_msgs.msg import OccupancyGrid
-from rclpy.executors import SingleThreadedExecutor
 from std_msgs.msg import Header
-from tf2_msgs.msg import TFMessage
 
 from astar_planner import Costmap
 from astar_planner.maps import LETHAL
 from astar_planner.nav2.swap import PLUGIN
-from astar_planner.ros.messages import LATCHED, occupancy_message, pose_message, pose_values
-from astar_planner.ros.sim.processes import private_domain
+from astar_planner.ros.messages import LATCHED, occupancy_message, pose_values
+from benchmarks.nav2.session import PATIENCE, Session
 
-PATIENCE = 60.0
 OURS = {"plugin": PLUGIN}
 
 
@@ -58,45 +50,18 @@ def costmap_parameters(raw, inflation_radius=0.7, cost_scaling_factor=3.0, **mor
     }
 
 
-class PlannerServer(ExitStack):
+class PlannerServer(Session):
     """Unconfigured until `start_up`. `planners` maps each planner_id to its block."""
 
     def __init__(self, planners, costmap, namespace="/"):
-        super().__init__()
-        self.enter_context(private_domain())
-        self._folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
-        os.environ["ROS_LOG_DIR"] = str(self._folder)
-        context = rclpy.Context()
-        context.init(args=[])
-        self.callback(context.try_shutdown)
-        self.node = rclpy.create_node(
-            "robot", namespace=namespace, context=context, enable_rosout=False
-        )
-        self.callback(self.node.destroy_node)
-        self._executor = SingleThreadedExecutor(context=context)
-        self._executor.add_node(self.node)
-        self.callback(self._executor.shutdown)
+        super().__init__(namespace)
         self._map = self.node.create_publisher(OccupancyGrid, "/map", LATCHED)
-        self._tf = self.node.create_publisher(TFMessage, "/tf_static", LATCHED)
-        self._clients = {}
-
         server = {"planner_plugins": list(planners), "costmap_update_timeout": PATIENCE, **planners}
         sections = {"/**/planner_server": server, "/**/global_costmap": costmap}
-        file = self._folder / "parameters.yaml"
         tree = {name: {"ros__parameters": values} for name, values in sections.items()}
-        file.write_text(yaml.dump(tree, Dumper=_WithoutAnchors))
+        file = self.save("parameters.yaml", tree)
         program = Path(get_package_prefix("nav2_planner"), "lib/nav2_planner/planner_server")
-        with (self._folder / "output").open("wb") as output:
-            self.process = subprocess.Popen(
-                [program, "--ros-args", "--params-file", file, "-r", f"__ns:={namespace}"],
-                stdout=output,
-                stderr=output,
-            )
-        self.callback(self.stop)
-
-    @property
-    def log(self):
-        return (self._folder / "output").read_text(errors="replace")
+        self.start(program, "--ros-args", "--params-file", file, "-r", f"__ns:={namespace}")
 
     def start_up(self, raw):
         """Activate the server on this uninflated map."""
@@ -111,13 +76,8 @@ class PlannerServer(ExitStack):
         self.await_costmap_update()  # This one may have begun too early.
         self._await_map(raw)
 
-    def place_robot(self, values):
-        pose = pose_message(values)
-        link = TransformStamped(header=Header(frame_id="map"), child_frame_id="base_link")
-        link.transform.translation.x = pose.position.x
-        link.transform.translation.y = pose.position.y
-        link.transform.rotation = pose.orientation
-        self._tf.publish(TFMessage(transforms=[link]))
+    def place_robot(self, pose):
+        self.link(("map", "base_link", pose))
 
     def transition(self, name):
         """Whether this lifecycle transition succeeds."""
@@ -146,32 +106,6 @@ class PlannerServer(ExitStack):
             if self._ticks() <= before + 3:
                 return
 
-    def call(self, kind, name, **fields):
-        if name not in self._clients:
-            self._clients[name] = self.node.create_client(kind, name)
-        client = self._clients[name]
-        self.until(lambda: client.wait_for_service(0.1))
-        return self.wait(client.call_async(kind.Request(**fields)))
-
-    def wait(self, future):
-        self.until(lambda: self._executor.spin_once(0.1) or future.done())
-        return future.result()
-
-    def until(self, attempt):
-        """Repeat an attempt until it succeeds, the server dies, or patience runs out."""
-        deadline = time.monotonic() + PATIENCE
-        while not attempt():
-            if self.process.poll() is not None or time.monotonic() > deadline:
-                raise RuntimeError(f"planner_server did not answer:\n{self.log}")
-
-    def stop(self):
-        """Stop the server as Ctrl-C does, and give its exit code."""
-        self.process.send_signal(signal.SIGINT)
-        try:
-            return self.process.wait(PATIENCE)
-        finally:
-            self.process.kill()
-
     def _await_map(self, raw):
         def arrived():
             self.await_costmap_update()
@@ -184,10 +118,3 @@ class PlannerServer(ExitStack):
         """Processor time so far, in hundredths of a second."""
         fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
         return int(fields[13]) + int(fields[14])
-
-
-class _WithoutAnchors(yaml.SafeDumper):
-    """ROS cannot read YAML's anchors."""
-
-    def ignore_aliases(self, data):
-        return True

@@ -1,6 +1,5 @@
 """The benchmark's planner_server, with the calls that only tests make."""
 
-import time
 from collections import namedtuple
 
 import numpy as np
@@ -14,7 +13,8 @@ from std_msgs.msg import Header
 from astar_planner import Costmap
 from astar_planner.maps import LETHAL
 from astar_planner.ros.messages import path_poses, pose_message
-from benchmarks.nav2.server import PATIENCE, PlannerServer, costmap_parameters
+from benchmarks.nav2.server import PlannerServer, costmap_parameters
+from benchmarks.nav2.session import PATIENCE
 
 Answer = namedtuple("Answer", "status code poses")
 WEST, EAST = (1.0, 2.5, 0.0), (9.0, 2.5, 0.0)
@@ -37,12 +37,7 @@ class Server(PlannerServer):
         super().__init__(
             planners, costmap_parameters(room(), update_frequency=10.0) | costmap, namespace
         )
-        self._actions = {
-            ComputePathToPose: ActionClient(self.node, ComputePathToPose, "compute_path_to_pose"),
-            ComputePathThroughPoses: ActionClient(
-                self.node, ComputePathThroughPoses, "compute_path_through_poses"
-            ),
-        }
+        self._connect()
 
     def send(self, start, *goals, planner_id="GridBased"):
         """With no start, the path is from the robot."""
@@ -72,13 +67,17 @@ class Server(PlannerServer):
         reply = self.call(GetParameters, "planner_server/get_parameters", names=[name])
         return parameter_value_to_python(reply.values[0])
 
-    def logs(self, text):
-        self.until(lambda: time.sleep(0.05) or text in self.log)
-
     def reset(self):
         for name in ("deactivate", "cleanup"):
             assert self.transition(name)
         # A request to the action server that has just gone would never be answered.
-        for kind, client in self._actions.items():
-            self._actions[kind] = ActionClient(self.node, kind, client._action_name)
+        for client in self._actions.values():
             client.destroy()
+        self._connect()
+
+    def _connect(self):
+        names = {
+            ComputePathToPose: "compute_path_to_pose",
+            ComputePathThroughPoses: "compute_path_through_poses",
+        }
+        self._actions = {kind: ActionClient(self.node, kind, name) for kind, name in names.items()}
