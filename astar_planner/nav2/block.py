@@ -20,11 +20,10 @@ _OPTIONS = {
     for option in group.declared()
     if option.name != "footprint"
 }
-_RADIUS, _MODEL, _PRIMITIVES = (
-    "minimum_turning_radius",
-    "motion_model_for_search",
-    "lattice_filepath",
-)
+_RADIUS = "minimum_turning_radius"
+_MODEL = "motion_model_for_search"
+_PRIMITIVES = "lattice_filepath"
+_LATTICE_REVERSES = "allow_reverse_expansion"
 # Smac 2D's blocks used to name one of these, which asks nothing of the robot's motion.
 _GRID_MODELS = ("2D", "MOORE", "VON_NEUMANN")
 # Smac's turning radii in metres, for a block that gives none.
@@ -55,7 +54,7 @@ _ALIASES = {
     "cost_penalty": _Alias("cost_weight"),
     "cost_travel_multiplier": _Alias("cost_weight"),
     _MODEL: _Alias("allow_reversing", {"DUBIN": False, "REEDS_SHEPP": True}),
-    "allow_reverse_expansion": _Alias("allow_reversing"),
+    _LATTICE_REVERSES: _Alias("allow_reversing"),
     "goal_heading_mode": _Alias(
         "goal_heading", {"DEFAULT": "exact", "BIDIRECTIONAL": "either", "ALL_DIRECTION": "any"}
     ),
@@ -73,18 +72,16 @@ class Block:
     @classmethod
     def read(cls, given: Values) -> Block:
         """The block as a parameter file gives it, or an OptionError."""
-        return cls().changed({_RADIUS: _default_radius(given)}).changed(given, keep_equal=True)
+        return cls()._with(_as_smac_reads(given))
 
-    def changed(self, changes: Values, keep_equal: bool = False) -> Block:
+    def changed(self, changes: Values) -> Block:
         """The block with these values, or an OptionError. In a clash, our own name wins."""
-        changes = {
-            name: value
-            for name, value in changes.items()
-            if keep_equal or repr(value) != repr(self.values.get(name))
-        }
+        # Unlike ==, repr tells 1 from true.
+        news = [name for name in changes if repr(changes[name]) != repr(self.values.get(name))]
+        return self._with({name: changes[name] for name in news})
+
+    def _with(self, changes: Values) -> Block:
         values = dict(self.values)
-        if changes.get(_MODEL) in _GRID_MODELS and _MODEL not in values:
-            del changes[_MODEL]
         if _PRIMITIVES in changes:
             values[_PRIMITIVES] = changes[_PRIMITIVES]
             values[_RADIUS] = _primitives_radius(changes[_PRIMITIVES])
@@ -116,15 +113,23 @@ def description(name: str) -> str:
     return f"Smac Lattice's primitives, which give {_RADIUS}"
 
 
-def _default_radius(given: Values) -> float:
-    """A block written for a car stays a car's, even if it leaves the radius to Smac's default."""
+def _as_smac_reads(given: Values) -> Values:
+    """A car's block stays a car's where it relies on defaults, and leftover keys have no say."""
+
+    def without(*names: str) -> Values:
+        return {name: value for name, value in given.items() if name not in names}
+
+    if given.get(_PRIMITIVES):
+        return without(_RADIUS, _MODEL)
     if given.get(_MODEL) in _GRID_MODELS:
-        return 0.0
-    if given.keys() & {_MODEL, "angle_quantization_bins"}:
-        return _HYBRID_RADIUS
-    if given.keys() & {"allow_reverse_expansion", "rotation_penalty"}:
-        return _LATTICE_RADIUS
-    return 0.0
+        return without(_MODEL, _PRIMITIVES, _LATTICE_REVERSES)
+    if _MODEL in given:
+        return {_RADIUS: _HYBRID_RADIUS, **without(_PRIMITIVES, _LATTICE_REVERSES)}
+    if given.keys() & {_PRIMITIVES, _LATTICE_REVERSES, "rotation_penalty"}:
+        return {_RADIUS: _LATTICE_RADIUS, **given}
+    if "angle_quantization_bins" in given:
+        return {_RADIUS: _HYBRID_RADIUS, **given}
+    return given
 
 
 def _primitives_radius(path: Any) -> float:

@@ -78,6 +78,15 @@ def test_a_lattices_primitives_give_the_turning_radius(primitives):
     assert (cart.minimum_turning_radius, cart.allow_reversing) == (0, True)
 
 
+def test_keys_left_over_from_the_other_smac_planner_have_no_say(primitives):
+    both = {"motion_model_for_search": "REEDS_SHEPP", "minimum_turning_radius": 0.3}
+    both |= {"allow_reverse_expansion": False}
+    hybrid = options(**both, lattice_filepath="")
+    assert (hybrid.minimum_turning_radius, hybrid.allow_reversing) == (0.3, True)
+    lattice = options(**both, lattice_filepath=primitives("ackermann"))
+    assert (lattice.minimum_turning_radius, lattice.allow_reversing) == (1, False)
+
+
 def test_sideways_motion_is_refused(primitives):
     with pytest.raises(OptionError, match=r"'omni' motion.*sideways"):
         options(lattice_filepath=primitives("omni"))
