@@ -31,6 +31,7 @@ def start_planner(ros_context):
             planner = RunningPlanner(ros_context, next(_namespaces), **parameters)
             cleanup.enter_context(planner)
             cleanup.callback(lambda: print(planner.log))
+            planner.logs("Waiting for")
             return planner
 
         yield start
