@@ -25,6 +25,11 @@ class Client(subprocess.Popen):
             [PREFIX / "bin/client"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         )
 
+    def __exit__(self, kind, *rest):
+        if kind:  # It may still be waiting for the server.
+            self.kill()
+        super().__exit__(kind, *rest)
+
     def ask(self, planner_id, start, goal):
         """Poses are (x, y, yaw). With no start, the path is from the robot."""
         time.sleep(PAUSE)

@@ -65,16 +65,21 @@ class PlannerServer(Session):
 
     def start_up(self, raw):
         """Activate the server on this uninflated map."""
-        self._map.publish(occupancy_message(raw, Header(frame_id="map")))
         self.place_robot((*raw.origin[:2], 0))
         if not (self.transition("configure") and self.transition("activate")):
             raise RuntimeError(f"planner_server did not start:\n{self.log}")
-        self._await_map(raw)
+        self.show_map(raw)
 
     def show_map(self, raw):
+        """Return once the costmap has this map's walls."""
+
+        def has_arrived():
+            self.await_costmap_update()
+            return np.array_equal(self.costmap().costs == LETHAL, raw.costs == LETHAL)
+
         self._map.publish(occupancy_message(raw, Header(frame_id="map")))
         self.await_costmap_update()  # This one may have begun too early.
-        self._await_map(raw)
+        self.until(has_arrived)
 
     def place_robot(self, pose):
         self.link(("map", "base_link", pose))
@@ -105,14 +110,6 @@ class PlannerServer(Session):
             time.sleep(0.3)
             if self._ticks() <= before + 3:
                 return
-
-    def _await_map(self, raw):
-        def arrived():
-            self.await_costmap_update()
-            costs = self.costmap().costs
-            return np.array_equal(costs == LETHAL, raw.costs == LETHAL)
-
-        self.until(arrived)
 
     def _ticks(self):
         """Processor time so far, in hundredths of a second."""
