@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from astar_planner.errors import InvalidRequest
 from astar_planner.maps import INSCRIBED, LETHAL, UNKNOWN
-from astar_planner.maps.geometry import Cell
+from astar_planner.maps.geometry import Cell, polyline_length
 from astar_planner.planning.cache.snapshot import Snapshot
-from astar_planner.planning.ends.escape import SLACK, blocked_length, escapes
+from astar_planner.planning.ends.escape import SLACK, escapes
 from astar_planner.planning.ends.surroundings import Surroundings
 
 _SMOOTHING_SLACK = 2  # Cells by which a smoothed escape may leave the band later than its cells do.
@@ -49,7 +49,7 @@ def _escape_in(
     cells = places.astype(int)
     longest = _longest_escape(snapshot, (int(cells[0, 0]), int(cells[0, 1])))
     travelled = np.append(0, np.hypot(*np.diff(places, axis=0).T).cumsum())
-    escape = inside[travelled[inside] - travelled[inside[0]] <= longest]
+    escape = inside[travelled[inside] <= longest]
     if not escape.size or escape[-1] + 1 == len(places) or escape[-1] + 1 in inside:
         return inside[:0]
     beneath = snapshot.costmap.without_keepout
@@ -58,13 +58,13 @@ def _escape_in(
 
 
 def _longest_escape(snapshot: Snapshot, start: Cell) -> float:
-    """In cells, the most that an escape from here may spend on blocked ones; -1 if it has none."""
+    """How long an escape from here may be, in cells; -1 if the planner would make none."""
     costs = snapshot.terrain.grid.costs
     is_blocked = costs[start] in (INSCRIBED, LETHAL)
     if not (is_blocked or Surroundings(costs, snapshot.costmap.resolution).in_pocket(start)):
         return -1
     lengths = [
-        blocked_length(terrain, escape)
+        polyline_length(escape)
         for terrain in snapshot.terrains()
         for ways in escapes(snapshot, terrain, start, None).values()
         for escape in ways

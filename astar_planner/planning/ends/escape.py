@@ -55,12 +55,6 @@ def escape_cost(terrain: Terrain, escape: Escape) -> float:
     return float(np.hypot(steps[:, 0], steps[:, 1]) @ (weights[1:] + weights[:-1])) / 2
 
 
-def blocked_length(terrain: Terrain, escape: Escape) -> float:
-    """The length in cells from just before the first blocked cell to the end."""
-    blocked = np.isinf(terrain.weights[terrain.grid.costs[escape[:, 0], escape[:, 1]]])
-    return polyline_length(escape[max(int(blocked.argmax()) - 1, 0) :])
-
-
 class _Escaper:
     """Sorts the ways that it finds into those that end in rooms, and those that end in pockets."""
 
@@ -137,7 +131,9 @@ class _Escaper:
             region = self.terrain.regions.label(*cell)
             if region not in passed and not surroundings.in_pocket(cell):
                 way = spread.way_to(cell)
-                if blocked_length(self.terrain, way) <= self.reach:
+                # The walk across the pocket itself does not count against `max_escape`.
+                is_free = self.passable[self.terrain.grid.costs[way[:, 0], way[:, 1]]]
+                if polyline_length(way[max(int(is_free.argmin()) - 1, 0) :]) <= self.reach:
                     self.rooms[region] = [way]
                 return
             passed.add(region)
