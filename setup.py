@@ -140,7 +140,15 @@ setup(
         "ros": ros_wheels("jazzy", "7.1.6", "5.3.6"),
         "ros-kilted": ros_wheels("kilted", "9.1.2", "5.5.1"),
         # Jazzy's launch_testing plugin does not load on pytest 9.1.
-        "test": ["cmake<4", "pybind11", "pytest>=7,<9.1", "scipy", "selenium"],
+        "test": [
+            "cmake<4",
+            "pybind11",
+            "pytest>=7,<9.1",
+            "rsplan",
+            "scipy",
+            "selenium",
+            "shapely>=2",
+        ],
         "lint": ["clang-format==23.1.3", "mypy==2.5.0", "ruff==0.17.8", "types-PyYAML"],
         "bench": ["dijkstra3d", "matplotlib", "pyastar2d", "scipy", "tcod"],
     },

@@ -13,6 +13,7 @@ from astar_planner.errors import (
     PlannerCancelled,
     PlannerTimedOut,
     PlanningError,
+    SearchGaveUp,
     StartOccupied,
     StartOutsideMap,
 )
@@ -34,6 +35,7 @@ __all__ = [
     "PlannerCancelled",
     "PlannerTimedOut",
     "PlanningError",
+    "SearchGaveUp",
     "StartOccupied",
     "StartOutsideMap",
 ]

@@ -52,5 +52,9 @@ class PlannerTimedOut(PlanningError):
     """The search ran past `max_planning_time`."""
 
 
+class SearchGaveUp(PlannerTimedOut):
+    """The search over headings reached its limit of work or memory. A path may still exist."""
+
+
 class PlannerCancelled(PlanningError):
     """The caller withdrew the request."""

@@ -18,6 +18,7 @@ from astar_planner.planning.cache.map_cache import GuidedSnapshot, MapCache
 from astar_planner.planning.cache.snapshot import Snapshot
 from astar_planner.planning.fields import guessed_costs, true_costs
 from astar_planner.planning.legs.disc import DiscLegs
+from astar_planner.planning.legs.heading.legs import HeadingLegs
 from astar_planner.planning.legs.history import History
 from astar_planner.planning.legs.seam import Conditions, LegPlanner
 from astar_planner.planning.plan import Plan
@@ -117,6 +118,7 @@ class Planner:
     ) -> list[int]:
         """Indices of the (x, y) points that are off the map, blocked, or cost `max_cost` or more.
 
+        Given (x, y, yaw), a pose is also blocked if the footprint overlaps a lethal cell.
         A leading escape from a blocked start is not counted. Unknown cells are blocked if the
         `unknown` option forbids them, unless `unknown_blocks` says otherwise.
         """
@@ -151,7 +153,8 @@ class Planner:
     def _start_afresh(self) -> None:
         """Take search memory that no other planner shares."""
         self._router = Router()
-        self._legs: LegPlanner = DiscLegs(self._router)
+        legs = HeadingLegs if self._options.has_heading else DiscLegs
+        self._legs: LegPlanner = legs(self._router)
 
 
 def _checked(costmap: Costmap) -> Costmap:

@@ -11,6 +11,7 @@ from astar_planner.maps.geometry import Cell, polyline_length
 from astar_planner.planning.cache.snapshot import Snapshot
 from astar_planner.planning.ends.escape import SLACK, escapes
 from astar_planner.planning.ends.surroundings import Surroundings
+from astar_planner.planning.legs.heading.validity import overlapping
 
 _SMOOTHING_SLACK = 2  # Cells by which a smoothed escape may leave the band later than its cells do.
 
@@ -36,6 +37,9 @@ def blocked_poses(
     )
     head = len(on_map) if on_map.all() else int(on_map.argmin())
     blocked[_escape_in(snapshot, places[:head], costs[:head])] = False
+    if snapshot.options.footprint and points.shape[1] > 2:
+        posed = on_map & np.isfinite(points[:, 2])
+        blocked[posed] |= overlapping(snapshot, points[posed])
     return [int(index) for index in np.flatnonzero(blocked)]
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from astar_planner.maps.geometry import Pose
@@ -22,6 +22,8 @@ class Conditions:
     history: History | None = None
     """Present for a robot under way, which keeps to its earlier legs."""
     record: bool = False
+    gear_at: dict[tuple[float, ...], int] = field(default_factory=dict)
+    """The gear in which each leg so far reached its last pose, for the leg that leaves it."""
 
 
 class LegPlanner(Protocol):

@@ -1,0 +1,127 @@
+"""Where a body's path can begin and end."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from astar_planner.maps import LETHAL, UNKNOWN
+from astar_planner.maps.geometry import polyline_length
+from astar_planner.planning.cache.snapshot import Snapshot
+from astar_planner.planning.ends.settling import Ends
+from astar_planner.planning.legs.heading.robot import ANY_YAW, Place, Robot, Track, cell_of
+from astar_planner.robot.obstacles import Obstacles
+from astar_planner.robot.outline import LONGEST_PIECE
+from astar_planner.search.grid.terrain import Terrain
+from astar_planner.search.heading.course import Course
+from astar_planner.search.heading.escape import SLACK, Escape
+from astar_planner.search.polling import Poll
+
+_YAWS = [turn * math.tau / 64 for turn in range(64)]
+_MOST_ESCAPES = 12
+_RING_STEPS = 16  # Lattice points from a moved goal to the edge of each ring round it.
+_MOST_SUBSTITUTES = 100  # From each ring.
+
+
+def course_for(robot: Robot, terrain: Terrain, start: Place, goals: list[Place]) -> Course:
+    """A course that keeps its margin and keeps the body on the map, unless an end does not."""
+    best, most = None, -1
+    for walled in (True, False):
+        for outline in (robot.outline, robot.exact):
+            course = Course(terrain, outline, robot.padded, robot.steering, walled)
+            count = has_room(course, start) + any(has_room(course, goal) for goal in goals)
+            if count == 2:
+                return course
+            if count > most:
+                best, most = course, count
+    assert best
+    return best
+
+
+def has_room(course: Course, place: Place) -> bool:
+    x, y, yaw = place
+    return any(course.has_room(x, y, each) for each in (_YAWS if math.isnan(yaw) else (yaw,)))
+
+
+def goal_places(goal: Place, snapshot: Snapshot) -> list[Place]:
+    """The poses that count as this goal."""
+    (x, y, yaw), options = goal, snapshot.options
+    if math.isnan(yaw) or options.goal_heading == "any" or options.use_final_approach_orientation:
+        return [(x, y, ANY_YAW)]
+    return [goal, (x, y, yaw + math.pi)] if options.goal_heading == "either" else [goal]
+
+
+def substitutes(
+    course: Course, region: int, goals: list[Place], reach: float, poll: Poll | None
+) -> list[Place]:
+    """Poses within `reach` of a goal that does not fit, nearest first, in this region.
+
+    The nearest may be out of the robot's reach, so the list goes on, thinned, to twice its distance
+    or to the body's size.
+    """
+    terrain, (x, y, _) = course.terrain, goals[0]
+    steps = np.arange(-_RING_STEPS, _RING_STEPS + 1) / _RING_STEPS
+    lattice = np.stack(np.meshgrid(steps, steps), -1).reshape(-1, 2)
+    lattice = lattice[np.argsort(np.hypot(*lattice.T), kind="stable")]
+    distances = np.hypot(*lattice.T)
+    found: list[Place] = []
+    inner, outer = 0.0, min(reach, _RING_STEPS / 2)
+    while inner < reach and not (found and inner > 2 * course.outline.radius):
+        points = (x, y) + outer * lattice[(inner < outer * distances) & (distances <= 1)]
+        points = points[((points >= 1) & (points < (terrain.width - 1, terrain.height - 1))).all(1)]
+        cols, rows = points.astype(int).T - 1
+        points = points[terrain.regions.labels_at(rows, cols) == region]
+        ring = []
+        for at_x, at_y in points.tolist():
+            if poll:
+                poll()
+            ring += [
+                (at_x, at_y, yaw) for _, _, yaw in goals if has_room(course, (at_x, at_y, yaw))
+            ]
+        found += ring[:: len(ring) // _MOST_SUBSTITUTES + 1]
+        inner, outer = outer, min(2 * outer, reach)
+    return found
+
+
+def ways_out(
+    course: Course, snapshot: Snapshot, ends: Ends, start: Place, gear: int, poll: Poll | None
+) -> Iterator[Track]:
+    """Tracks from a start that is blocked to poses in the goal's region, best first."""
+    label, region = course.terrain.regions.label, course.terrain.regions.label(*ends.first)
+    target = None if ends.escape is None else (ends.first[1] + 1.5, ends.first[0] + 1.5)
+    if math.isnan(start[2]):
+        x, y = target or (ends.goal.on_grid[0] + 1, ends.goal.on_grid[1] + 1)
+        start = start[0], start[1], math.atan2(y - start[1], x - start[0])
+    reach = longest_escape(snapshot, course.outline.radius)
+    rules: list[tuple[float, float, Obstacles | None]] = [(reach, 0, None), (reach, SLACK, None)]
+    if ground := ground_beneath(snapshot, course.terrain, course.outline.radius):
+        way = 0.0 if ends.escape is None else polyline_length(ends.escape)
+        rules.append((reach + way + math.tau * course.steering.radius, 0, ground))
+        if snapshot.terrain.grid.costs[ends.start.cell] == LETHAL:
+            del rules[:2]
+    for longest, slack, obstacles in rules:
+        escape = Escape(course, start, gear, longest, target, slack, obstacles)
+        for _ in range(_MOST_ESCAPES):
+            track = escape.next_way(lambda x, y: label(*cell_of(x, y)) == region, poll)
+            if track is None:
+                break
+            yield track
+
+
+def longest_escape(snapshot: Snapshot, radius: float) -> float:
+    """In cells. A body must move by its own length to clear what lies beside it."""
+    max_escape = snapshot.options.max_escape / snapshot.geometry.resolution
+    return max_escape + 2 * radius if max_escape else 0.0
+
+
+def ground_beneath(snapshot: Snapshot, terrain: Terrain, radius: float) -> Obstacles | None:
+    """The obstacles that are not keepout zones, if there are zones."""
+    beneath = snapshot.costmap.without_keepout
+    if beneath is None:
+        return None
+    costs = np.pad(beneath.costs, 1, constant_values=LETHAL)
+    return Obstacles(
+        costs, terrain.weights[UNKNOWN] == math.inf, False, 3 * (radius + LONGEST_PIECE)
+    )

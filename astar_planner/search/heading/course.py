@@ -1,0 +1,164 @@
+# cython: infer_types=True
+"""One robot on one terrain: what a move costs, whether it is allowed, and the best curve."""
+
+import cython
+from cython.cimports.astar_planner.robot.motion import (
+    AT_REST,
+    Move,
+    Pose,
+    advanced,
+    gear_after,
+    pose_at,
+    scaled,
+)
+from cython.cimports.astar_planner.robot.obstacles import BARRED_RIM, Obstacles, box_round
+from cython.cimports.astar_planner.robot.outline import Outline, stroke_of
+from cython.cimports.astar_planner.robot.steering import FREE_START, Curve, Steering
+from cython.cimports.astar_planner.search.grid.terrain import Terrain
+from cython.cimports.libc.math import INFINITY, ceil, cos, sin
+
+from astar_planner.robot.outline import LONGEST_PIECE
+
+_LONGEST_PIECE = cython.declare(cython.double, LONGEST_PIECE)
+# The share by which a curve seems dearer if the padded outline does not clear it.
+_GRAZING_PENALTY = cython.declare(cython.double, 0.1)
+_MOST_TRIES = cython.declare(cython.int, 6)  # Curves between two poses that are weighed.
+
+
+class Course:
+    def __init__(
+        self, terrain: Terrain, outline: Outline, padded: Outline, steering: Steering, walled: bool
+    ) -> None:
+        """`padded` is the outline with the clearance that a path should keep where it can."""
+        self.terrain, self.outline, self.padded, self.steering = terrain, outline, padded, steering
+        # The length of the search's coarsest moves.
+        self.step = max(0.4 * steering.radius, min(0.6 * outline.radius, 16.0), 4.0)
+        span = 3 * (padded.radius + _LONGEST_PIECE)
+        self.obstacles = Obstacles(
+            terrain.grid.cells, terrain.weight[255] == INFINITY, walled, span
+        )
+
+    def has_room(self, x: float, y: float, yaw: float) -> bool:
+        """Whether the robot may stand at a pose."""
+        pose = pose_at(x, y, yaw)
+        return self.holds(cython.address(pose))
+
+    def weight_at(self, x, y):
+        if not (0 <= x < self.terrain.width and 0 <= y < self.terrain.height):
+            return INFINITY
+        row = cython.cast(cython.Py_ssize_t, y)
+        return self.terrain.weight[
+            self.terrain.cells[row * self.terrain.width + cython.cast(cython.int, x)]
+        ]
+
+    def cost(self, pose, move):
+        """The centre's weight along a move, sampled about once a cell."""
+        count = cython.cast(cython.int, ceil(abs(move.length)))
+        if not count:
+            return 0
+        step = move.length / count
+        x, y = pose.x + step * pose.cos / 2, pose.y + step * pose.sin / 2
+        run, rise, turn_cos, turn_sin = step * pose.cos, step * pose.sin, 1.0, 0.0
+        if move.turn:
+            turn_cos, turn_sin = cos(move.turn / count), sin(move.turn / count)
+        total = 0.0
+        for _ in range(count):
+            total += self.weight_at(x, y)
+            if total == INFINITY:
+                break
+            run, rise = run * turn_cos - rise * turn_sin, run * turn_sin + rise * turn_cos
+            x += run
+            y += rise
+        self.obstacles.work += count + 20
+        return total * abs(step)
+
+    def holds(self, pose):
+        margin = self.outline.margin
+        return (
+            self.weight_at(pose.x, pose.y) < INFINITY
+            and not (
+                margin > 0 and self.obstacles.touches(BARRED_RIM, box_round(pose.x, pose.y, margin))
+            )
+            and self.outline.fits(self.obstacles, pose)
+        )
+
+    def allows(self, pose, move):
+        """Whether the centre and the body stay clear in a move from a pose that holds."""
+        if move.length:
+            pieces = ceil(max(abs(move.length) / _LONGEST_PIECE, abs(move.turn) / 0.8))
+            piece = scaled(move, 1 / pieces)
+            here = pose[0]
+            for _ in range(cython.cast(cython.int, pieces)):
+                end = advanced(cython.address(here), piece)
+                stroke = stroke_of(cython.address(here), cython.address(end), piece, 0, 0)
+                if self.obstacles.stops(BARRED_RIM, cython.address(stroke), self.outline.margin):
+                    return False
+                here = end
+        return self.outline.passes(self.obstacles, pose, move)
+
+    def connect(self, start, goal, wish, best):
+        """Find the clear curve of least effort that meets the wish, if there is one."""
+        sheaf = cython.address(self.sheaf)
+        self.steering.join(start, goal, wish.gears, wish.freedom, sheaf)
+        self.obstacles.work += 40 * sheaf.count
+        for index in range(sheaf.count):
+            curve: cython.pointer(Curve) = sheaf.curves + index
+            curve.effort = self.effort(start, curve, cython.address(wish), False)
+        found: cython.bint = False
+        for _ in range(_MOST_TRIES):
+            # Curves come up by their effort in free space.
+            curve = cython.NULL
+            least = wish.most_effort
+            for index in range(sheaf.count):
+                if sheaf.curves[index].effort < least:
+                    curve, least = sheaf.curves + index, sheaf.curves[index].effort
+            if not curve:
+                break
+            effort = self.checked_effort(start, curve, cython.address(wish))
+            if effort < wish.most_effort:
+                best[0] = curve[0]
+                best.effort = wish.most_effort = effort
+                found = True
+            curve.effort = INFINITY
+        return found
+
+    def effort(self, start, curve, wish, weighed):
+        """A curve's effort on the map if `weighed`, and otherwise the least that it could be."""
+        pose = start[0]
+        if weighed and wish.freedom & FREE_START:
+            pose = pose_at(pose.x, pose.y, curve.start_yaw)
+        total, length, gear = 0.0, 0.0, wish.gear_before
+        for index in range(curve.count):
+            move: Move = curve.moves[index]
+            length += abs(move.length)
+            cost = abs(move.length) * self.terrain.least_weight
+            if weighed:
+                cost = self.cost(cython.address(pose), move)
+                pose = advanced(cython.address(pose), move)
+            total += self.steering.effort(move, cost, gear)
+            gear = gear_after(move, gear)
+            if total >= wish.most_effort or length > wish.most_length:
+                return INFINITY
+        if gear != wish.gear_after and gear != AT_REST and wish.gear_after != AT_REST:
+            total += self.steering.stop_penalty
+        return total
+
+    def checked_effort(self, start, curve, wish):
+        """A curve's effort, or infinity if it is too much or the curve is not clear."""
+        effort = self.effort(start, curve, wish, True)
+        if effort >= wish.most_effort:
+            return INFINITY
+        pose: Pose = start[0]
+        here = cython.address(pose)
+        if wish.freedom & FREE_START:
+            pose = pose_at(pose.x, pose.y, curve.start_yaw)
+            if not self.outline.fits(self.obstacles, here):
+                return INFINITY
+        grazes: cython.bint = wish.cautious and not self.padded.fits(self.obstacles, here)
+        for index in range(curve.count):
+            if not self.allows(here, curve.moves[index]):
+                return INFINITY
+            if wish.cautious and not grazes:
+                grazes = not self.padded.passes(self.obstacles, here, curve.moves[index])
+            pose = advanced(here, curve.moves[index])
+        return effort * (1 + _GRAZING_PENALTY) if grazes else effort
