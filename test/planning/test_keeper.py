@@ -1,10 +1,13 @@
 """A robot that jitters in front of a central pillar."""
 
+import contextlib
+import itertools
+
 import numpy as np
 import pytest
 from grids import cost_of_route, room, weights_of
 
-from astar_planner import Planner
+from astar_planner import Planner, PlannerCancelled
 from astar_planner.planning import RouteKeeper
 
 PILLAR = np.s_[55:66, 95:106]
@@ -57,3 +60,13 @@ def test_the_side_is_kept_while_the_pillar_flickers_and_the_map_grows():
         plan = keeper.plan(planner, start, GOAL)
         assert plan.poses[:, 1].max() > 3.9
         assert planner.costmap.costs[tuple(plan.cells.T)].max() == 0
+
+
+def test_a_cancelled_request_does_not_forget_the_route():
+    planner = Planner(room(121, 200, [PILLAR]))
+    for polls in range(1, 6):
+        keeper, calls = RouteKeeper(), itertools.count(1)
+        assert passes_above(keeper.plan(planner, STARTS[0], GOAL))
+        with contextlib.suppress(PlannerCancelled):
+            keeper.plan(planner, STARTS[1], GOAL, cancel=lambda: next(calls) >= polls)  # noqa: B023
+        assert passes_above(keeper.plan(planner, STARTS[1], GOAL))

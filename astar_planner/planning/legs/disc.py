@@ -16,8 +16,8 @@ class DiscLegs:
         self._router = router
 
     def plan(self, conditions: Conditions, start: Pose, goal: Pose) -> Plan:
-        guided = conditions.guided
+        snapshot, poll = conditions.guided.snapshot, conditions.poll
         ends, route = routed_ends(conditions, self._router, start, goal)
         if conditions.history:
-            route = kept_route(conditions.history, guided.snapshot, ends, route)
-        return assemble(guided.snapshot, ends, route, conditions.poll)
+            route = kept_route(conditions.history, snapshot.geometry, ends, route, poll)
+        return assemble(snapshot, ends, route, poll)
