@@ -32,8 +32,9 @@ def main():
     recordings = [path for path in arguments.files if path.endswith(".npz")]
     ours = (library.COLD, library.UNPREPARED, library.PREPARED)
 
-    results, summary, paths = {}, [], []
-    for name, raw in load_maps([path for path in arguments.files if path not in recordings]):
+    maps = load_maps([path for path in arguments.files if path not in recordings])
+    results, summary = {}, []
+    for name, raw in maps:
         costmap = raw.inflated()
         pairs = random_pairs(costmap, arguments.pairs + 1, arguments.seed)
         results[name], best, preparing = library.queries(costmap, pairs)
@@ -46,11 +47,10 @@ def main():
             show_timings(f"{name}: replanning, {state}", rows, first_mean(rows))
         rows = library.map_changes(raw, pairs[:20])
         show_timings(f"{name}: from a change of map to the first plan", rows, first_mean(rows))
-        paths.append([name, *quality.smoothing_row(costmap, pairs)])
 
     rows = library.short_trips(arguments.pairs + 1)
     show_timings("4 m trips", rows, first_mean(rows))
-    show("Paths", ["Map", *quality.COLUMNS, "Cost over the grid route's", "Worst"], paths)
+    print(f"## Paths\n\n{quality.smoothing_table(maps, arguments.pairs, arguments.seed)}")
     for path in recordings:
         print(f"## Paths beside those in {path}\n\n{quality.recorded_table(path)}")
     means = [geometric_mean(row[column] for row in summary) for column in (1, 2, 3)]
