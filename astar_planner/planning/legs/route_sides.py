@@ -19,7 +19,7 @@ UNKNOWN = cython.declare(cython.int, maps.UNKNOWN)
 
 def other_way(
     terrain: Terrain, earlier: cython.int[:, ::1], best: cython.int[:, ::1], reach: cython.double
-) -> object:
+) -> tuple:
     """Where `earlier` goes another way than `best`, as (first, shared); or None if it does not.
 
     `first` is the index of its cell that is nearest to the start of `best`, which must be within

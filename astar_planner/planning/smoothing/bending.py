@@ -36,8 +36,8 @@ REACH = cython.declare(cython.double, 3.5)  # Scales within which a corner or a 
 PIN = cython.declare(cython.double, 8)  # Over scale^3. A few times as stiff as the rod itself.
 PIN_GAP = cython.declare(cython.double, 2)  # Scales of rod that take one new pin in a round.
 MOST_ROUNDS = cython.declare(cython.int, 8)
-# Shares of the margin from a blocked cell. The first round asks for nearly all of it. What is still
-# at fault after that is a tight place, where holding on to the margin would put a kink in the rod.
+# Shares of the margin from a blocked cell. The first round asks for nearly all of it, and each
+# later one for half as much: holding on to the margin in a tight place would kink the rod.
 WANTED = cython.declare(cython.double, 0.9)
 NEEDED = cython.declare(cython.double, 0.25)
 
@@ -167,7 +167,7 @@ class Rod:
     ) -> cython.bint:
         """Of each short run of steps that break a limit, pin the worst. Tell whether any did."""
         ground: Ground = self.ground
-        strictness: cython.double = WANTED if round == 1 else NEEDED
+        strictness: cython.double = max(WANTED / (1 << round - 1), NEEDED)
         cell = cython.declare(Square)
         worst: Pin = Pin(0, 0, 0, -INFINITY)
         run_end: cython.Py_ssize_t = -1

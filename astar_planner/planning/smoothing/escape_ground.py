@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from astar_planner.maps import INSCRIBED, LETHAL, MAX_PASSABLE
 from astar_planner.maps.costs import Grid
-from astar_planner.maps.windows import Window, around_cells, shifted
+from astar_planner.maps.windows import Window, around_cells, grown, shifted
 from astar_planner.planning.cache.snapshot import Snapshot
 from astar_planner.planning.ends.escape import without_own_zone
 from astar_planner.planning.smoothing.ground import Ground
@@ -18,6 +18,7 @@ from astar_planner.search.grid.terrain import Terrain
 from astar_planner.search.polling import Poll
 
 _LEEWAY = 2  # Cells on either side of an escape that its curve may use.
+_FIRST_MARGIN = 16  # Cells round an escape in which walls are sought. Doubled until one is found.
 _SWING_METRES = 1.0  # Room beside the route for curves that swing wide.
 
 Cells = NDArray[np.int32]
@@ -41,34 +42,56 @@ def escape_ground(
 def _corridor(
     snapshot: Snapshot, terrain: Terrain, escape: Cells, near: Window
 ) -> NDArray[np.bool_]:
-    """Within `near`, the blocked cells by the escape that are no nearer to a wall than it comes."""
-    costs = terrain.grid.costs
-    # As for the escape itself, twice its limit holds every wall that matters.
-    horizon = 2 * math.ceil(snapshot.options.max_escape / snapshot.geometry.resolution)
-    wide = around_cells(escape, horizon + _LEEWAY, costs.shape)
-    escape = escape - np.array([wide[0].start, wide[1].start], np.int32)
-    rows, cols = escape.T
-    ground = _with_own_zone_lifted(snapshot, costs, wide, escape)
-    clearance = cv2.distanceTransform((ground != LETHAL).view(np.uint8), cv2.DIST_L2, 0)
+    """Within `near`, the blocked cells beside the escape that are no worse than its own."""
+    floor = _floor(snapshot, terrain, escape, near)
+    inside = escape - np.array([near[0].start, near[1].start], np.int32)
+    rows, cols = inside.T
 
+    # An escape from a pocket begins on passable cells, and needs no corridor there.
+    blocked = np.isinf(terrain.weights[terrain.grid.costs[near]])
+    outline = [np.ascontiguousarray(inside[blocked[rows, cols].argmax() :, ::-1])]
     # The area between the escape and the straight line that joins its ends is included.
-    beside = np.zeros_like(ground)
-    outline = [np.ascontiguousarray(escape[:, ::-1])]
+    beside = np.zeros(floor.shape, np.uint8)
     cv2.fillPoly(beside, outline, (1,))
     cv2.polylines(beside, outline, True, (1,), 2 * _LEEWAY)
-    opened = beside.view(bool) & (clearance >= clearance[rows, cols].min())
-    # A diagonal step touches the two cells beside it, so a curve along it has to as well.
-    opened[rows[1:], cols[:-1]] = opened[rows[:-1], cols[1:]] = True
-    opened &= np.isfinite(terrain.weights[ground]) | (ground == INSCRIBED)
-    opened[rows, cols] = True
-    opened &= np.isinf(terrain.weights[costs[wide]])
-    return np.asarray(opened[shifted(near, -wide[0].start, -wide[1].start)])
+
+    band = floor == INSCRIBED
+    allowed = np.isfinite(terrain.weights[floor])
+    if band[rows, cols].any():
+        allowed |= band & _as_far_from_walls(snapshot, terrain, escape, near)
+    allowed = (allowed & beside.view(bool)) | ~blocked
+    allowed[rows, cols] = True
+    # A curve needs room on one side of a diagonal step at least.
+    left, right = (rows[1:], cols[:-1]), (rows[:-1], cols[1:])
+    squeezed = ~(allowed[left] | allowed[right])
+    for side in left, right:
+        allowed[side[0][squeezed], side[1][squeezed]] = band[side][squeezed]
+    return np.asarray(allowed & blocked)
 
 
-def _with_own_zone_lifted(snapshot: Snapshot, costs: Grid, window: Window, escape: Cells) -> Grid:
-    """The window's costs without the keepout zone, if any, that the escape in it crosses."""
-    costs = costs[window]
+def _as_far_from_walls(
+    snapshot: Snapshot, terrain: Terrain, escape: Cells, near: Window
+) -> NDArray[np.bool_]:
+    """Within `near`, the cells with at least the clearance that the escape keeps."""
+    # As for the escape itself, twice its longest way holds every wall that matters.
+    horizon = 2 * snapshot.options.max_escape / snapshot.geometry.resolution
+    margin = _FIRST_MARGIN
+    while True:
+        wide = grown(near, margin, snapshot.geometry.shape)
+        free = _floor(snapshot, terrain, escape, wide) != LETHAL
+        clearance = cv2.distanceTransform(free.view(np.uint8), cv2.DIST_L2, 0)
+        least = clearance[escape[:, 0] - wide[0].start, escape[:, 1] - wide[1].start].min()
+        if min(least, horizon) <= margin:
+            return np.asarray(clearance[shifted(near, -wide[0].start, -wide[1].start)] >= least)
+        margin *= 2
+
+
+def _floor(snapshot: Snapshot, terrain: Terrain, escape: Cells, window: Window) -> Grid:
+    """The window's costs without the keepout zone, if any, that the escape crosses."""
+    costs = terrain.grid.costs
     crossed = escape[costs[escape[:, 0], escape[:, 1]] == LETHAL]
     if not len(crossed) or not (beneath := snapshot.costmap.without_keepout):
-        return costs
-    return without_own_zone(costs, beneath.costs[window], tuple(crossed[0].tolist()))
+        return costs[window]
+    row, col = crossed[0].tolist()
+    inside = row - window[0].start, col - window[1].start
+    return without_own_zone(costs[window], beneath.costs[window], inside)

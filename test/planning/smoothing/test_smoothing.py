@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 import pytest
-from grids import along, clearances, random_cell, random_costs, room, touches, weights_of
+from grids import clearances, random_box, random_cell, random_costs, room, touches
+from path_measures import cells_under, cost_of
 from scipy import ndimage
 
 from astar_planner import Costmap, Planner
@@ -41,25 +42,37 @@ def test_paths_are_exact_at_the_ends_evenly_sampled_and_touch_nothing_blocked(of
             assert (np.cos(turns) > 1 - 1e-6).all()
 
 
-def test_smoothing_costs_less_and_keeps_its_distance():
-    ratios = []
-    for seed in range(150):
-        for costmap, _, plan in random_plans(seed, False):
-            if len(plan.cells) < 2:
-                continue
-            places, lengths = along(costmap, plan.poses)
-            cells = tuple(places.astype(int).T)
-            ratios.append(lengths @ weights_of(costmap.costs)[cells] * 0.05 / plan.cost)
-            clearance = clearances(costmap.costs)
-            if costmap.costs.min() < 252 and _is_inflated(costmap.costs):
-                assert clearance[cells].min() >= min(clearance[tuple(plan.cells.T)].min(), 5) - 1
+def test_smoothing_costs_less():
+    ratios = [
+        cost_of(costmap, plan.poses, 100) / plan.cost
+        for seed in range(150)
+        for costmap, _, plan in random_plans(seed, False)
+        if plan.cost
+    ]
     assert max(ratios) <= 1.02
     assert np.mean(ratios) < 0.99
 
 
-def _is_inflated(costs):
-    again = Costmap(costs).inflated(robot_radius=0.05, inflation_radius=0.25)
-    return (costs == 254).any() and costs.min() == 0 and np.array_equal(again.costs, costs)
+def test_smoothing_keeps_the_routes_clearance_to_within_a_cell():
+    near_walls = 0
+    for seed in range(150):
+        random = np.random.default_rng(seed)
+        walls = room(60, 60, [random_box(random, (60, 60)) for _ in range(8)], inflate=False)
+        radius, factor = random.choice([0.3, 0.7, 1.75]), random.choice([1.0, 3.0, 10.0])
+        costmap = walls.inflated(
+            robot_radius=0.05, inflation_radius=radius, cost_scaling_factor=factor
+        )
+        planner, clearance = Planner(costmap), clearances(costmap.costs)
+        labels, _ = ndimage.label(costmap.costs < 253)
+        floor = labels == 1 + np.bincount(labels.ravel())[1:].argmax()
+        for _ in range(4):
+            plan = planner.plan(*(costmap.centre(*random_cell(random, floor)) for _ in range(2)))
+            route = tuple(plan.cells.T)
+            # Further out, costs are too low to tell one cell's clearance from the next.
+            least = min(clearance[route].min(), clearance[costmap.costs >= 20].max())
+            assert clearance[cells_under(costmap, plan.poses)].min(initial=least) >= least - 1.01
+            near_walls += costmap.costs[route].any()
+    assert near_walls > 500
 
 
 @pytest.mark.parametrize("jump", [True, False])
@@ -85,6 +98,24 @@ def test_the_last_pose_has_the_goals_yaw_or_the_approach_heading():
     assert planner.plan((1, 1), (3, 3)).poses[-1, 2] == pytest.approx(math.pi / 4)
     approaching = planner.with_options(use_final_approach_orientation=True)
     assert approaching.plan((1, 1), (3, 3, -2.0)).poses[-1, 2] == pytest.approx(math.pi / 4)
+
+
+@pytest.mark.parametrize("past", [0, 0.005, 0.03])
+@pytest.mark.parametrize("x", [1.02, 1.049])
+@pytest.mark.parametrize("smooth", [True, False])
+def test_a_robot_that_has_arrived_keeps_its_yaw_for_the_final_approach(x, past, smooth):
+    planner = Planner(room(), use_final_approach_orientation=True, smooth=smooth)
+    start, goal = (x + past, 1.02, 0.3), (x, 1.02, -2.0)
+    for plan in planner.plan(start, goal), planner.plan_through(start, [goal]):
+        assert (plan.poses[:, 2] == 0.3).all()
+        assert tuple(plan.poses[-1, :2]) == goal[:2]
+
+
+def test_ends_in_one_cell_are_joined_directly():
+    poses = Planner(room(resolution=1, inflate=False)).plan((5.1, 5.1), (5.2, 5.9)).poses
+    np.testing.assert_allclose(
+        poses, [(x, y, math.atan2(8, 1)) for x, y in [(5.1, 5.1), (5.2, 5.9)]]
+    )
 
 
 def test_without_smoothing_the_poses_are_the_cell_centres():
