@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from astar_planner.errors import InvalidRequest, NoValidPath
 from astar_planner.maps.geometry import Pose
-from astar_planner.planning.ends.point import Point
 from astar_planner.planning.ends.settling import UNREACHABLE, Departure, Ends
 from astar_planner.planning.legs.seam import Conditions, LegPlanner
 from astar_planner.planning.plan import Plan
@@ -23,6 +22,7 @@ from astar_planner.planning.tours.nearest import cheapest_first
 from astar_planner.planning.tours.ordering import MAX_GOALS, cheapest_order
 from astar_planner.planning.tours.stops import Stops
 from astar_planner.planning.tours.surveyor import Surveyor
+from astar_planner.planning.tours.visiting import legs_through
 from astar_planner.planning.tours.waypoints import listed, listed_goals, naming_waypoint
 
 _ROUNDING = 2e-5  # By which the search's integer costs may differ from true ones, relatively.
@@ -40,7 +40,9 @@ class Request:
     def through(self, start: Pose, goals: Iterable[Pose]) -> Plan:
         goals = listed_goals(goals)
         order = tuple(range(len(goals)))
-        return join(self._legs(start, goals, order, len(goals)), order)
+        return join(
+            legs_through(self.legs, self.conditions, start, goals, order, len(goals)), order
+        )
 
     def cost_matrix(self, poses: Iterable[Pose]) -> NDArray[np.float64]:
         return cost_matrix(self.conditions, listed(poses, "poses"))
@@ -60,11 +62,14 @@ class Request:
         order, least = cheapest_order(stops, self._check)
 
         visits = order if end is None else (*order, len(goals))
-        legs = self._legs(start, [ends.goal.pose for ends in stops.ends], visits, len(goals))
-        for index, leg in zip(visits, legs, strict=True):
-            leg.partial |= stops.ends[index].partial
-            if stops.ends[index].goal_offset:
-                leg.goal_offset = math.dist(leg.poses[-1, :2], asked[index][:2])
+        # The disc's substitutes keep the order true, but a robot with a heading finds its own.
+        is_disc = not snapshot.options.has_heading
+        poses = [ends.goal.pose for ends in stops.ends] if is_disc else asked
+        legs = legs_through(self.legs, conditions, start, poses, visits, len(goals))
+        if is_disc:
+            for index, leg in zip(visits, legs, strict=True):
+                ends = stops.ends[index]
+                leg.goal_offset, leg.partial = ends.goal_offset, ends.partial
         plan = join(legs, order)
         plan.expanded += surveyor.expanded
         plan.bound = _ratio(plan.cost, least * snapshot.costmap.resolution)
@@ -110,17 +115,6 @@ class Request:
     def _check(self) -> None:
         if self.conditions.poll:
             self.conditions.poll()
-
-    def _legs(
-        self, start: Pose, goals: Sequence[Pose], visits: Sequence[int], count: int
-    ) -> list[Plan]:
-        Point(self.conditions.guided.snapshot.costmap, start, "start")  # No waypoint's fault.
-        legs = []
-        for index in visits:
-            with naming_waypoint(index, count):
-                legs.append(self.leg(start, goals[index]))
-            start = legs[-1].poses[-1].tolist()
-        return legs
 
 
 def _ratio(cost: float, least: float) -> float:

@@ -11,6 +11,7 @@ from astar_planner.errors import (
     GoalOutsideMap,
     NoValidPath,
     PlanningError,
+    SearchGaveUp,
     StartOccupied,
 )
 from astar_planner.maps import INSCRIBED, LETHAL, UNKNOWN
@@ -23,7 +24,7 @@ from astar_planner.planning.ends.surroundings import Surroundings
 from astar_planner.planning.legs.seam import Conditions
 from astar_planner.search.grid.terrain import Terrain
 
-UNREACHABLE = (GoalOccupied, GoalOutsideMap, NoValidPath)
+UNREACHABLE = (GoalOccupied, GoalOutsideMap, NoValidPath, SearchGaveUp)
 """The failures that are the goal's, and say nothing about other goals."""
 
 _PLACES = {
