@@ -128,11 +128,11 @@ class Picture:
         return Image.fromarray(self._pixels)
 
     def _outlines(self, poses: NDArray[np.float64], outline: Any, colour: Colour) -> None:
-        """Draw the outline at both ends, and about every half of its length between them."""
+        """Draw the outline at both ends, and about once for each of its lengths between them."""
         reach = np.hypot(*outline.T).max()
         steps = np.diff(np.column_stack([poses[:, :2], reach * np.unwrap(poses[:, 2])]), axis=0)
         moved = np.append(0, np.linalg.norm(steps, axis=1).cumsum())
-        spacing = max(0.6 * np.ptp(outline[:, 0]), 12 * self._costmap.resolution / self._scale)
+        spacing = max(1.3 * np.ptp(outline[:, 0]), 12 * self._costmap.resolution / self._scale)
         marks = np.linspace(0, moved[-1], math.ceil(moved[-1] / spacing) + 1)
         for pose in poses[np.unique(np.searchsorted(moved, marks))]:
             corners = self.pixels_at(_placed(outline, pose))

@@ -10,7 +10,7 @@ from PIL import Image
 
 from astar_planner import Costmap, Planner
 from astar_planner.cli import main
-from astar_planner.explain.picture import GREY, ORANGE, RED
+from astar_planner.explain.picture import GREY, ORANGE, PURPLE, RED
 
 CART = "[[0.5, 0.15], [0.5, -0.15], [-0.3, -0.15], [-0.3, 0.15]]"
 SHUT = "room.yaml --keepout gap.yaml --start -2.5 -1.5"
@@ -19,6 +19,20 @@ SHUT = "room.yaml --keepout gap.yaml --start -2.5 -1.5"
 def pixels_of(colour):
     with Image.open("out.png") as image:
         return (np.asarray(image)[:-86] == colour).all(axis=2).sum()
+
+
+def test_a_car_backs_up_on_a_map_inflated_by_its_inscribed_radius(run):
+    flags = f"--footprint '{CART}' --minimum-turning-radius 1 --allow-reversing"
+    line = f"plan room.yaml --start 2.2 -1 0 --goal 0.7 -1 0 {flags}"
+    costmap = Costmap.load("room.yaml").inflated(robot_radius=0.15)
+    planner = Planner(costmap, footprint=CART, minimum_turning_radius=1, allow_reversing=True)
+    plan = planner.plan((2.2, -1, 0), (0.7, -1, 0))
+    found = run(f"{line} --json")
+    assert (found["poses"], found["cost"]) == (plan.poses.tolist(), plan.cost)
+    assert found["reversing"] == [True] * len(plan.poses)
+    text = run(f"{line} --image out.png")
+    assert "reversing 1.50 m, with 0 changes of gear" in text and "route of a disc" in text
+    assert pixels_of(PURPLE) > 500
 
 
 def test_a_partial_path_says_so(run):

@@ -72,7 +72,7 @@ def test_the_outline_follows_the_yaw_and_reversing_has_its_own_colour():
     pixels = np.asarray(picture.finished(""))[:-86].astype(int)
     red, green, blue = np.moveaxis(pixels, 2, 0)
     for drawn_with, corners in (
-        (blue > red + 100, [(2.8, 3.1), (3.2, 0.8)]),
+        (blue > red + 100, [(2.8, 2.6), (3.2, 0.8)]),
         (red > green + 60, [(2.8, 3.6), (3.2, 2.3)]),
     ):
         seen = np.argwhere(drawn_with)[:, ::-1]
