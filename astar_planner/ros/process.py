@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import ctypes
 import gc
-import platform
 import queue
 import signal
 import sys
@@ -23,8 +21,6 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 # A thread waits this long for a busy one each time it needs Python's lock. The default, 5 ms, is
 # longer than most plans.
 _SWITCH_SECONDS = 0.0005
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-_LARGE_BLOCK = 2 << 20
 
 
 def run(make_node: Callable[[], Node], args: list[str] | None = None) -> int:
@@ -33,7 +29,6 @@ def run(make_node: Callable[[], Node], args: list[str] | None = None) -> int:
     for number in _STOP_SIGNALS:
         signal.signal(number, lambda *_: exit_codes.put(0))
     sys.setswitchinterval(_SWITCH_SECONDS)
-    _release_large_blocks()
     with ExitStack() as cleanup:
         cleanup.callback(_ignore_stop_signals)
         try:
@@ -77,14 +72,6 @@ def spinning(node: Node, on_end: Callable[[], None] = lambda: None) -> Iterator[
         thread.join()
         executor.remove_node(node)
         executor.shutdown()
-
-
-def _release_large_blocks() -> None:
-    """Left to itself, glibc keeps several freed maps' worth of memory for each thread."""
-    if platform.libc_ver()[0] == "glibc":
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_M_MMAP_THRESHOLD, _LARGE_BLOCK)
-        mallopt(_M_TRIM_THRESHOLD, 2 * _LARGE_BLOCK)
 
 
 def _ignore_stop_signals() -> None:

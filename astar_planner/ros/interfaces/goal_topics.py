@@ -24,6 +24,7 @@ _RETRY_METRES = 0.05
 _REACHED_RADIANS = 0.25  # As in Nav2's goal checker
 # Failures that say nothing about the goal, which is tried again as soon as their cause has gone.
 _HOLD_UPS = (NoCurrentMap, MaskNotPlaced, RobotLost, TooManyRequests)
+_BAD_GOALS = (InvalidRequest, NoViapointsGiven, TransformError)
 
 
 @dataclass
@@ -63,9 +64,7 @@ class GoalTopics:
             return
         job = active.job
         held_up = isinstance(job.error, _HOLD_UPS)
-        if not held_up and isinstance(
-            job.error, (InvalidRequest, NoViapointsGiven, TransformError)
-        ):
+        if isinstance(job.error, _BAD_GOALS) and not held_up:
             self._active = None
             return
         outdated = job.inputs is not inputs
@@ -130,9 +129,8 @@ class GoalTopics:
             x, y, yaw = plan.poses[end]
             turn = abs(math.remainder(yaw - robot.yaw, math.tau))
             # A manoeuvre may pass close by its end while the robot still faces the wrong way.
-            if math.dist((x, y), robot[:2]) > reach or (
-                inputs.options.has_heading and turn > _REACHED_RADIANS
-            ):
+            must_face = inputs.options.has_heading and end == plan.leg_ends[-1]
+            if math.dist((x, y), robot[:2]) > reach or (must_face and turn > _REACHED_RADIANS):
                 return
             active.passed += 1
 
