@@ -40,9 +40,8 @@ class Request:
     def through(self, start: Pose, goals: Iterable[Pose]) -> Plan:
         goals = listed_goals(goals)
         order = tuple(range(len(goals)))
-        return join(
-            legs_through(self.legs, self.conditions, start, goals, order, len(goals)), order
-        )
+        legs = legs_through(self.legs, self.conditions, start, goals, order, len(goals))
+        return join(legs, order)
 
     def cost_matrix(self, poses: Iterable[Pose]) -> NDArray[np.float64]:
         return cost_matrix(self.conditions, listed(poses, "poses"))
@@ -53,10 +52,15 @@ class Request:
             raise InvalidRequest(f"a tour takes at most {MAX_GOALS} goals, not {len(goals)}")
         conditions, asked = self.conditions, goals if end is None else [*goals, end]
         snapshot = conditions.guided.snapshot
-        departure, possible = Departure(conditions, start), []
-        for index, goal in enumerate(asked):
+        departure = Departure(conditions, start)
+
+        def ends_for(index: int) -> list[Ends]:
             with naming_waypoint(index, len(goals)):
-                possible.append(departure.ends_for(goal, snapshot.options.allow_partial))
+                return departure.ends_for(asked[index], snapshot.options.allow_partial)
+
+        possible = list(map(ends_for, range(len(asked))))
+        if departure.keep_to_one_region([each[0] for each in possible]):
+            possible = list(map(ends_for, range(len(asked))))
         surveyor = Surveyor(conditions)
         stops = Stops(snapshot, surveyor, possible, end is not None)
         order, least = cheapest_order(stops, self._check)

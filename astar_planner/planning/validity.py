@@ -36,37 +36,58 @@ def blocked_poses(
         costs == UNKNOWN, unknown_blocks, costs >= min(max_cost, INSCRIBED)
     )
     head = len(on_map) if on_map.all() else int(on_map.argmin())
-    blocked[_escape_in(snapshot, places[:head], costs[:head])] = False
+    blocked[_leading_escapes(snapshot, places[:head], costs[:head])] = False
     if snapshot.options.footprint and points.shape[1] > 2:
         posed = on_map & np.isfinite(points[:, 2])
         blocked[posed] |= overlapping(snapshot, points[posed])
     return [int(index) for index in np.flatnonzero(blocked)]
 
 
-def _escape_in(
+def _leading_escapes(
     snapshot: Snapshot, places: NDArray[np.float64], costs: NDArray[np.uint8]
-) -> NDArray[np.intp]:
+) -> list[int]:
     """Indices of the (row, col) positions that are blocked, but lead out as the planner would."""
-    inside = np.flatnonzero((costs == INSCRIBED) | (costs == LETHAL))
-    if not inside.size:
-        return inside
-    cells = places.astype(int)
-    longest = _longest_escape(snapshot, (int(cells[0, 0]), int(cells[0, 1])))
-    travelled = np.append(0, np.hypot(*np.diff(places, axis=0).T).cumsum())
-    escape = inside[travelled[inside] <= longest]
-    if not escape.size or escape[-1] + 1 == len(places) or escape[-1] + 1 in inside:
-        return inside[:0]
+    inside = np.flatnonzero((costs == INSCRIBED) | (costs == LETHAL)).tolist()
+    accepted: list[int] = []
+    while len(accepted) < len(inside):
+        first, origins = inside[len(accepted)], range(1)
+        if first:
+            # The way out of a pocket may begin at any waypoint in it.
+            surroundings = Surroundings(snapshot.terrain.grid.costs, snapshot.costmap.resolution)
+            if not surroundings.in_pocket(_cell(places[first - 1])):
+                break
+            origins = range(accepted[-1] + 1 if accepted else 0, first)
+        found = (_escape_from(origin, snapshot, places, inside) for origin in origins)
+        escape = next(filter(None, found), None)
+        if not escape:
+            break
+        accepted += escape
+    return accepted
+
+
+def _escape_from(
+    origin: int, snapshot: Snapshot, places: NDArray[np.float64], inside: list[int]
+) -> list[int]:
+    """Those of the blocked indices `inside` that an escape from this one accounts for."""
+    travelled = np.hypot(*np.diff(places[origin:], axis=0).T).cumsum()
+    longest = _longest_escape(snapshot, _cell(places[origin]))
+    # The escape must be over by this pose, which is the first beyond its length.
+    end = min(origin + 1 + int(np.searchsorted(travelled, longest, "right")), len(places) - 1)
+    blocked = set(inside)
+    while end in blocked:
+        end -= 1
+    escape = [index for index in inside if origin <= index < end] if longest else []
     beneath = snapshot.costmap.without_keepout
-    real = beneath.costs[tuple(cells[escape].T)] if beneath else costs[escape]
-    return inside[:0] if (real == LETHAL).any() else escape
+    real = beneath.costs if beneath else snapshot.terrain.grid.costs
+    return [] if any(real[_cell(places[index])] == LETHAL for index in escape) else escape
+
+
+def _cell(place: NDArray[np.float64]) -> Cell:
+    return int(place[0]), int(place[1])
 
 
 def _longest_escape(snapshot: Snapshot, start: Cell) -> float:
-    """How long an escape from here may be, in cells; -1 if the planner would make none."""
-    costs = snapshot.terrain.grid.costs
-    is_blocked = costs[start] in (INSCRIBED, LETHAL)
-    if not (is_blocked or Surroundings(costs, snapshot.costmap.resolution).in_pocket(start)):
-        return -1
+    """How long an escape from here may be, in cells; 0 if the planner would make none."""
     lengths = [
         polyline_length(escape)
         for terrain in snapshot.terrains()
@@ -75,7 +96,7 @@ def _longest_escape(snapshot: Snapshot, start: Cell) -> float:
         if len(escape) > 1
     ]
     if not lengths:
-        return -1
+        return 0
     if snapshot.options.has_heading:
         # A robot that cannot move sideways may have to take a longer way.
         lengths.append(snapshot.options.max_escape / snapshot.costmap.resolution)

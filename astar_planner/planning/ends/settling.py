@@ -102,7 +102,7 @@ class Departure:
             point = Point(self._snapshot.costmap, goal, "goal")
             start, terrain = self.point, self._snapshot.terrain
             label = terrain.regions.label
-            if label(*start.cell) == label(*point.cell) >= 0:
+            if not self._ways and label(*start.cell) == label(*point.cell) >= 0:
                 return [Ends(terrain, start, start.cell, point)]
             return self.ends_to(Destination(self._conditions, point))
         except UNREACHABLE:
@@ -127,6 +127,24 @@ class Departure:
             raise GoalOccupied(f"the goal {goal} {place}, {self._no_substitute()}")
         known = " through known space" if self._snapshot.options.unknown == "forbid" else ""
         raise NoValidPath(f"no route{known} connects the start {start} to the goal {goal}")
+
+    def keep_to_one_region(self, found: list[Ends]) -> bool:
+        """If these ends leave the start for regions that do not connect, forget all but the best.
+
+        A robot can leave a pocket or a narrow doorway only once. Says whether any were forgotten.
+        """
+        used = {self._snapshot.terrain.regions.label(*ends.first) for ends in found}
+        if len(used) == 1 and -1 not in used:
+            return False
+        *_, (widest, best_first) = self._ways_out()
+        label = widest.regions.label
+        used = {label(*ends.first) for ends in found}
+        kept = next(region for region in (*best_first, *used) if region in used)
+        for terrain, ways in self._ways.items():
+            self._ways[terrain] = {
+                region: ways_in for region, ways_in in ways.items() if label(*ways_in[0][0]) == kept
+            }
+        return len(used) > 1
 
     def _moved(
         self, terrain: Terrain, ways: dict[int, list[_Way]], destination: Destination

@@ -138,20 +138,26 @@ class Spread:
             spent: cython.longlong = entry.key
             if spent != self._visit(row, col).spent:
                 continue
-            direction: cython.int = self._visit(row, col).arrival
-            is_exit: cython.bint = (
-                spent > 1
-                and self.passable[self._cost(row, col)]
-                and not self.passable[
-                    self._cost(row - STEP_ROW[direction], col - STEP_COL[direction])
-                ]
-            )
+            is_exit: cython.bint = spent > 1 and self._is_exit(row, col)
             if not (is_exit and self.keeps_clearance):
                 self._expand(row, col, spent)
             if is_exit:
                 found.append(((spent - 1) / UNIT, (row + self.top, col + self.left)))
                 break
         return True
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _is_exit(self, row: cython.int, col: cython.int) -> cython.bint:
+        """Whether the cell is passable, but no route could take the step that reached it."""
+        direction: cython.int = self._visit(row, col).arrival
+        from_row: cython.int = row - STEP_ROW[direction]
+        from_col: cython.int = col - STEP_COL[direction]
+        return self.passable[self._cost(row, col)] and not (
+            self.passable[self._cost(from_row, from_col)]
+            and self.passable[self._cost(from_row, col)]
+            and self.passable[self._cost(row, from_col)]
+        )
 
     @cython.cfunc
     @cython.exceptval(check=False)

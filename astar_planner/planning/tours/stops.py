@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from astar_planner.errors import NoValidPath
 from astar_planner.planning.cache.snapshot import Snapshot
 from astar_planner.planning.ends.settling import Ends
 from astar_planner.planning.tours.ordering import Places
 from astar_planner.planning.tours.surveyor import Surveyor, Trip
-from astar_planner.planning.tours.waypoints import naming_waypoint
 from astar_planner.search.grid.terrain import Terrain
 
 _STOPS_PER_LANDMARK = 8
@@ -25,9 +23,8 @@ class Stops:
         self.ends = [ends for ends, _ in chosen]
         """For each goal and then any end, where a plan from the start would take it to be."""
         self._snapshot, self._surveyor = snapshot, surveyor
-        self._goals = len(chosen) - has_end
         self._cells = [ends.goal.cell for ends in self.ends]
-        size, stops = self._goals + 2, slice(1, len(chosen) + 1)
+        size, stops = len(chosen) + (1 if has_end else 2), slice(1, len(chosen) + 1)
         self.bounds = np.zeros((size, size))
         self._is_true = np.ones((size, size), bool)
         self._is_true[stops, stops] = np.eye(len(chosen), dtype=bool)
@@ -85,10 +82,7 @@ class Stops:
         np.maximum(self._between, np.maximum(least, least.T), out=self._between, where=unsure)
 
     def _trip(self, a: int, b: int) -> Trip:
-        for terrain in self._snapshot.terrains():
-            label = terrain.regions.label
-            if label(*self._cells[a]) == label(*self._cells[b]) >= 0:
-                return terrain, self._cells[a], self._cells[b]
-        # A start in a doorway too narrow for the robot can leave to either side, but only once.
-        with naming_waypoint(max(a, b), self._goals):
-            raise NoValidPath(f"no route connects it to waypoint {min(a, b) + 1}")
+        terrain = self._snapshot.terrain
+        if not self._is_known_ground[a, b]:
+            *_, terrain = self._snapshot.terrains()
+        return terrain, self._cells[a], self._cells[b]

@@ -19,7 +19,7 @@ from astar_planner.search.grid.heuristic import Heuristic
 from astar_planner.search.grid.kernel import Search
 from astar_planner.search.grid.terrain import UNIT, Terrain, route_cost
 
-_FEW_TARGETS = 32  # With landmarks, so many fresh searches beat one that is turned to each.
+_FEW_TARGETS = 100  # With landmarks, so many fresh searches beat one that is turned to each.
 
 Trip = tuple[Terrain, Cell, Cell]
 """Two cells, and a terrain that connects them."""

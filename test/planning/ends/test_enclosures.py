@@ -95,6 +95,14 @@ def test_a_start_in_a_box_leaves_by_a_gap_but_never_through_its_outline(start):
         Planner(boxed(0.7)).plan(start, (0.5, 0.5))
 
 
+def test_a_pocket_that_meets_the_room_at_a_corner_is_left_there():
+    costs = np.zeros((40, 40), np.uint8)
+    costs[19:22, 19:22] = [[253, 253, 253], [253, 0, 253], [253, 253, 0]]
+    plan = Planner(Costmap(costs)).plan((1.025, 1.025), (1.9, 1.9))
+    assert plan.escaped
+    assert (costs[tuple(plan.cells.T)] == 0).all()
+
+
 def test_a_trip_within_a_pocket_needs_no_escape():
     plan = Planner(boxed(0.9, gap=0.15)).plan(CENTRE, (3.05, 2.05))
     assert (plan.escaped, plan.goal_offset) == (False, 0)

@@ -12,6 +12,7 @@ from astar_planner import (
     Costmap,
     GoalOutsideMap,
     InvalidRequest,
+    NoValidPath,
     NoViapointsGiven,
     Plan,
     Planner,
@@ -156,6 +157,30 @@ def test_a_tour_escapes_and_moves_blocked_goals():
     assert plan.escaped
     assert plan.order == (1, 0)
     assert 0.2 < plan.goal_offset < 0.3
+
+
+def test_a_round_trip_from_between_table_legs_ends_beside_the_table():
+    planner, start = Planner(room(walls=[(36, 56), (36, 64), (44, 56), (44, 64)])), (3.02, 2.02)
+    plan = planner.tour(start, [(1, 1), (5, 3)], end=start)
+    assert plan.escaped
+    assert 0.25 < plan.goal_offset < 0.5
+    assert planner.blocked_poses(plan.poses) == []
+
+
+def test_a_path_may_visit_a_waypoint_in_its_pocket_before_it_escapes():
+    planner = Planner(room(walls=[(36, 56), (36, 64), (44, 56), (44, 64)]))
+    for start in [(3.02, 2.02), (2.92, 1.92)]:
+        plan = planner.plan_through(start, [(3.07, 2.02), (2.97, 2.02)] * 4 + [(1, 1)])
+        assert (plan.escaped, plan.goal_offset) == (True, 0)
+        assert planner.blocked_poses(plan.poses) == []
+
+
+def test_a_tour_leaves_a_narrow_doorway_to_one_side_only():
+    planner = Planner(room(walls=[np.s_[:36, 60], np.s_[43:, 60]]))
+    with pytest.raises(NoValidPath, match="waypoint"):
+        planner.tour((3.02, 1.97), [(1, 1), (5, 1)])
+    plan = planner.with_options(allow_partial=True).tour((3.02, 1.97), [(1, 1), (5, 1)])
+    assert len(plan.missed) == 1
 
 
 def test_too_many_goals_are_refused():
