@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -49,16 +51,15 @@ def _leading_escapes(
     """Indices of the (row, col) positions that are blocked, but lead out as the planner would."""
     inside = np.flatnonzero((costs == INSCRIBED) | (costs == LETHAL)).tolist()
     accepted: list[int] = []
+    surroundings = Surroundings(snapshot.terrain.grid.costs, snapshot.costmap.resolution)
     while len(accepted) < len(inside):
-        first, origins = inside[len(accepted)], range(1)
-        if first:
-            # The way out of a pocket may begin at any waypoint in it.
-            surroundings = Surroundings(snapshot.terrain.grid.costs, snapshot.costmap.resolution)
-            if not surroundings.in_pocket(_cell(places[first - 1])):
-                break
-            origins = range(accepted[-1] + 1 if accepted else 0, first)
+        first = inside[len(accepted)]
+        # The way out of a pocket may begin at any waypoint in it.
+        free = range(accepted[-1] + 1 if accepted else 0, first)
+        in_pocket = takewhile(lambda index: surroundings.in_pocket(_cell(places[index])), free)
+        origins = in_pocket if first else [0]
         found = (_escape_from(origin, snapshot, places, inside) for origin in origins)
-        escape = next(filter(None, found), None)
+        escape = max(found, key=len, default=None)
         if not escape:
             break
         accepted += escape
