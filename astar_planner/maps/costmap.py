@@ -6,6 +6,7 @@ import math
 import os
 import warnings
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,12 +18,17 @@ from astar_planner.maps.files import map_file, read_map
 from astar_planner.maps.geometry import Geometry
 from astar_planner.maps.inflation import Inflation
 from astar_planner.maps.keepout import Zones
-from astar_planner.maps.windows import patch_window
+from astar_planner.maps.windows import Window, joined, patch_window
 from astar_planner.options import InflationOptions, OccupancyOptions
+
+_REMEMBERED_CHANGES = 16
 
 
 class Costmap(Geometry):
     """Nav2's costs in a uint8 array indexed [row, col], with row 0 at the lowest y."""
+
+    _history: tuple[tuple[object, Window], ...] = ()
+    """A token and a window for each of the last changes that led to this costmap, newest first."""
 
     def __init__(
         self,
@@ -119,6 +125,19 @@ class Costmap(Geometry):
         costmap._adopt(np.ascontiguousarray(costs), resolution, origin)
         return costmap
 
+    def _follows(self, earlier: Costmap, changed: Window) -> None:
+        """Note that only this window differs from `earlier`, which spares a planner the search."""
+        self._history = ((object(), changed), *earlier._history[:_REMEMBERED_CHANGES])
+
+    def _changed_since(self, earlier: Costmap) -> Window | None:
+        """A window that holds every cell which differs from `earlier`'s, if one is known."""
+        window = None
+        for token, changed in self._history if earlier._history else ():
+            if token is earlier._history[0][0]:
+                return window
+            window = joined(window, changed) if window else changed
+        return None
+
     def _holding(self, costs: Grid) -> Costmap:
         return self._owning(costs, self.resolution, self.origin)
 
@@ -130,3 +149,24 @@ class Costmap(Geometry):
         costmap = self._holding(zones.over(self._costs))
         costmap._keepout = self, zones
         return costmap
+
+
+class BorrowedCostmap(Costmap):
+    """A costmap whose cells lie inside a larger array, and are copied out only if asked for."""
+
+    def __init__(self, cells: Grid, geometry: Geometry) -> None:
+        vars(self).update(vars(geometry), _cells=cells, _keepout=None)
+
+    @cached_property
+    def _costs(self) -> Grid:  # type: ignore[override]
+        costs: Grid = vars(self)["_cells"].copy()
+        costs.flags.writeable = False
+        return costs
+
+    @property
+    def _mask_costs(self) -> Grid:  # type: ignore[override]
+        return self._costs
+
+    @classmethod
+    def _owning(cls, costs: Grid, resolution: float, origin: Sequence[float]) -> Costmap:
+        return Costmap._owning(costs, resolution, origin)

@@ -26,6 +26,8 @@ class Inflation:
 
     def __init__(self, options: InflationOptions, geometry: Geometry) -> None:
         self._profile = _profile(options, geometry)
+        self.reach: int = max(self._profile.shape[0], self._profile.shape[1] // 2)
+        """No cell's cost depends on one that is more rows or columns away."""
         self._around_unknown = options.inflate_around_unknown
         # By row and by column, the cost that the nearer edge of the map gives.
         self._edge_costs = [
@@ -47,9 +49,8 @@ class Inflation:
 
     def refreshed(self, inflated: Grid, costs: Grid, changed: Window) -> Grid:
         """The same as `of(costs)`, given the result from before the window changed."""
-        reach = max(self._profile.shape[0], self._profile.shape[1] // 2)
         inflated = inflated.copy()
-        self.write(inflated, costs, grown(changed, reach, costs.shape))
+        self.write(inflated, costs, grown(changed, self.reach, costs.shape))
         return inflated
 
     def write(self, inflated: Grid, costs: Grid, window: Window) -> None:

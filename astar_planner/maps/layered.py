@@ -10,7 +10,7 @@ from astar_planner.maps.costmap import Costmap
 from astar_planner.maps.costs import Grid, checked_grid
 from astar_planner.maps.geometry import Geometry
 from astar_planner.maps.inflation import Inflation
-from astar_planner.maps.windows import Window, changed_window, patch_window
+from astar_planner.maps.windows import Window, changed_window, grown, patch_window
 from astar_planner.options import InflationOptions
 
 
@@ -95,11 +95,13 @@ class _Layers:
         self._refresh(window)
 
     def _refresh(self, changed: Window) -> None:
-        costs = self.cells
+        costs, earlier = self.cells, self.costmap
         if self._inflation:
             beneath = self.costmap.without_keepout or self.costmap
             costs = self._inflation.refreshed(beneath.costs, costs, changed)
-        self._publish(self.costmap, costs)
+            changed = grown(changed, self._inflation.reach, costs.shape)
+        self._publish(earlier, costs)
+        self.costmap._follows(earlier, changed)
 
     def _publish(self, geometry: Geometry, costs: Grid) -> None:
         beneath = Costmap._owning(costs, geometry.resolution, geometry.origin)

@@ -62,6 +62,21 @@ def changed_window(old: Grid, new: Grid) -> Window | None:
     return (slice(top, bottom), slice(left, right)) if bottom else None
 
 
+def clipped(window: Window, shape: tuple[int, ...]) -> Window:
+    """The same cells as the window picks from a grid, between bounds that lie on the grid."""
+    top, bottom, _ = window[0].indices(shape[0])
+    left, right, _ = window[1].indices(shape[1])
+    return slice(top, bottom), slice(left, right)
+
+
+def joined(one: Window, other: Window) -> Window:
+    """The smallest window that holds both."""
+    rows, cols = (
+        slice(min(a.start, b.start), max(a.stop, b.stop)) for a, b in zip(one, other, strict=True)
+    )
+    return rows, cols
+
+
 def whole(shape: tuple[int, ...]) -> Window:
     return slice(0, shape[0]), slice(0, shape[1])
 

@@ -7,9 +7,9 @@ from dataclasses import asdict
 
 from astar_planner.errors import MapError
 from astar_planner.maps import Costmap
-from astar_planner.maps.costs import Grid
-from astar_planner.maps.geometry import Pose
-from astar_planner.maps.windows import Window
+from astar_planner.maps.costs import Grid, checked_grid
+from astar_planner.maps.geometry import Geometry, Pose
+from astar_planner.maps.windows import Window, clipped
 from astar_planner.options import PlannerOptions, RouteOptions
 from astar_planner.planning.cache.preparer import BackgroundPreparer
 from astar_planner.planning.keeper import RouteKeeper
@@ -48,7 +48,14 @@ class LivePlanner:
 
         `changed`, if known, holds every cell that differs from the last call's.
         """
-        self.update(Costmap(cells, resolution, origin))
+        if self.planner is None:
+            self.update(Costmap(cells, resolution, origin))
+            return
+        cells = checked_grid(cells)
+        if changed is not None:
+            changed = clipped(changed, cells.shape)
+        self.planner._cache.update(cells, Geometry(cells.shape, resolution, origin), changed)
+        self._preparer.request(self.planner)
 
     def configure(self, options: PlannerOptions, route: RouteOptions) -> None:
         """Use these options from now on. Kept routes are forgotten, so a change shows at once."""

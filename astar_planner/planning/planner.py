@@ -14,7 +14,7 @@ from astar_planner.errors import MapError
 from astar_planner.maps import INSCRIBED, Costmap
 from astar_planner.maps.geometry import Pose
 from astar_planner.options import PlannerOptions
-from astar_planner.planning.cache.map_cache import GuidedSnapshot, MapCache
+from astar_planner.planning.cache.map_cache import MapCache
 from astar_planner.planning.cache.snapshot import Snapshot
 from astar_planner.planning.fields import guessed_costs, true_costs
 from astar_planner.planning.legs.disc import DiscLegs
@@ -38,7 +38,7 @@ class Planner:
 
     def __init__(self, costmap: Costmap, **options: Any) -> None:
         self._options = PlannerOptions.of(**options)
-        self._cache = MapCache(GuidedSnapshot(Snapshot(_checked(costmap), self._options)))
+        self._cache = MapCache(Snapshot(_checked(costmap), self._options))
         self._start_afresh()
 
     @property
@@ -52,7 +52,7 @@ class Planner:
     @property
     def prepared(self) -> bool:
         """Whether landmark tables are in use."""
-        return self._cache.current.landmarks is not None
+        return bool(self._cache.current.guides)
 
     def with_options(self, **changes: Any) -> Planner:
         """A separate planner on the same costmap, which shares any tables that are still valid."""
@@ -64,7 +64,7 @@ class Planner:
 
     def update(self, costmap: Costmap) -> None:
         """Plan on this costmap from now on, keeping whatever is still valid."""
-        self._cache.update(_checked(costmap))
+        self._cache.update(_checked(costmap).costs, costmap, costmap=costmap)
 
     def prepare(self, cancel: Cancel | None = None) -> None:
         """Build the landmark tables that speed up `heuristic="auto"`, unless they are in order."""

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from astar_planner.maps import UNKNOWN
 from astar_planner.maps.geometry import Cell
 from astar_planner.maps.windows import Window
+from astar_planner.options import PlannerOptions
 from astar_planner.planning.cache.map_cache import GuidedSnapshot
 from astar_planner.planning.plan import Trace
 from astar_planner.planning.recording import Recording
@@ -21,6 +23,9 @@ from astar_planner.search.grid.heuristic import Heuristic
 from astar_planner.search.grid.kernel import Search
 from astar_planner.search.grid.terrain import Terrain, route_cost
 from astar_planner.search.polling import Poll
+
+# Below this, a weighted search redoes so many cells that the exact one is as fast on average.
+_LEAST_USEFUL_WEIGHT = 2
 
 
 @dataclass(slots=True)
@@ -33,29 +38,47 @@ class Route:
     trace: Trace | None = None
 
 
+class _Tree(NamedTuple):
+    """The exact search that the router's memory holds."""
+
+    root: Cell
+    terrain: Terrain
+    serial: int
+    """That of its snapshot."""
+    heuristic: Heuristic
+
+
+@dataclass(slots=True)
+class _Query:
+    guided: GuidedSnapshot
+    terrain: Terrain
+    start: Cell
+    goal: Cell
+    poll: Poll | None
+    record: bool
+
+
 class Router:
     """Owns one search's memory, so callers take turns.
 
-    With `heuristic="auto"` the search runs from the goal, unless the goal is new and landmarks
-    guide better the other way. A tree of costs to the goal serves any later start.
+    With `heuristic="auto"`, a search may run from either end. Its tree of costs serves any later
+    route that has one end on its root, so it is rooted at the end that is likely to come again.
     """
 
     def __init__(self) -> None:
         self._turn = threading.Lock()
         self._search = Search()
-        self._heuristic: Heuristic | None = None
-        self._tree: tuple[Cell, int] | None = None  # Its goal, and its snapshot's serial.
-        self._last_goal: Cell | None = None
-        self._from_goal = False
-        self._wasted = 0  # Expansions that this request spent on a tree that proved out of date.
+        self._tree: _Tree | None = None
+        self._last_ends: tuple[Cell, Cell] | None = None
+        self._starts_repeat = False  # Of the last requests that shared an end, it was the start.
 
     def restart(self, used: Search | None) -> None:
-        """Drop the last search with the tables that it used, and the memory that it touched.
+        """Let go of the last search's tables.
 
         A `used` search that has flooded the map spares later ones their page faults.
         """
         with self._turn:
-            self._tree = self._heuristic = self._last_goal = None
+            self._tree = self._last_ends = None
             self._search = used or Search()
             self._search.release()
 
@@ -63,7 +86,7 @@ class Router:
     def lent_search(self) -> Iterator[Search]:
         """The search's memory for one turn, to a caller that runs its own search in it."""
         with self._turn:
-            self._tree = self._heuristic = None
+            self._tree = None
             yield self._search
 
     def route(
@@ -76,105 +99,130 @@ class Router:
         record: bool = False,
     ) -> Route:
         """The route between two cells that `terrain` connects."""
-        recording = Recording() if record else None
+        query = _Query(guided, terrain, start, goal, poll, record)
         with self._turn:
-            self._wasted = 0
-            route = self._resume(guided, terrain, start, goal, poll, recording)
-            if route is None:
-                recording = Recording() if record else None
-                route = self._search_afresh(guided, terrain, start, goal, poll, recording)
-            self._last_goal = goal
-            if recording:
-                assert self._heuristic
-                target = start if self._from_goal else goal
-                resolution = guided.snapshot.costmap.resolution
-                route.trace = recording.trace(self._heuristic, target, self._from_goal, resolution)
+            last_start, last_goal = self._last_ends or (None, None)
+            self._last_ends = start, goal
+            if goal == last_goal or start == last_start:
+                self._starts_repeat = goal != last_goal
+            wasted = 0
+            if self._tree and self._tree.root == goal and (resumed := self._resume(query, True)):
+                if self._still_holds(query, resumed):
+                    return resumed
+                wasted = resumed.expanded
+            heuristic = _heuristic_for(query)
+            from_goal = goal == last_goal and _is_auto(query)
+            from_goal = from_goal or self._runs_from_goal(query, heuristic)
+            tree = self._tree
+            if (
+                not from_goal
+                and tree
+                and (tree.root, tree.serial) == (start, guided.snapshot.serial)
+                and tree.heuristic.landmarks is heuristic.landmarks
+                and (resumed := self._resume(query, False))
+            ):
+                return resumed
+            route = self._search_afresh(query, heuristic, from_goal)
+            route.expanded += 0 if record else wasted
             return route
 
-    def _resume(
-        self,
-        guided: GuidedSnapshot,
-        terrain: Terrain,
-        start: Cell,
-        goal: Cell,
-        poll: Poll | None,
-        recording: Recording | None,
-    ) -> Route | None:
-        """The route from the last search's tree, if that has this goal and is still right."""
-        snapshot, search = guided.snapshot, self._search
-        if terrain is not snapshot.terrain or not self._tree or self._tree[0] != goal:
-            return None
-        cheaper = snapshot.cheaper_since(self._tree[1])
-        regions = search.terrain.regions
-        if cheaper is None or regions.label(*start) != regions.label(*goal):
-            return None
-        search.retarget(start)
-        search.finish(poll, *(recording.logs if recording else ()))
-        self._wasted = search.expanded
-        return self._if_still_best(terrain, cheaper, start, goal)
-
-    def _search_afresh(
-        self,
-        guided: GuidedSnapshot,
-        terrain: Terrain,
-        start: Cell,
-        goal: Cell,
-        poll: Poll | None,
-        recording: Recording | None,
-    ) -> Route:
-        snapshot, search = guided.snapshot, self._search
-        options = snapshot.options
-        self._tree = None
-        heuristic = self._heuristic_for(guided, terrain)
-        from_goal = self._from_goal = self._runs_from_goal(guided, terrain, start, goal)
-        root, target = (goal, start) if from_goal else (start, goal)
-        weight = 1 if options.heuristic == "zero" else options.heuristic_weight
-        search.begin(terrain, heuristic, root, target, weight, options.jump)
-        search.finish(poll, *(recording.logs if recording else ()))
-        cells = search.route(not from_goal)
-        bound = weight * heuristic.overestimate
-        if terrain is snapshot.terrain and from_goal and bound == 1:
-            self._tree = goal, snapshot.serial
-        return Route(cells, route_cost(terrain, cells), self._wasted + search.expanded, bound)
-
-    def _heuristic_for(self, guided: GuidedSnapshot, terrain: Terrain) -> Heuristic:
-        snapshot, last = guided.snapshot, self._heuristic
-        landmarks = guided.landmarks if terrain is snapshot.terrain else None
-        if not (last and self._search.terrain is terrain and last.landmarks is landmarks):
-            self._heuristic = Heuristic(snapshot.options.heuristic, terrain, landmarks)
-        return self._heuristic
-
-    def _runs_from_goal(
-        self, guided: GuidedSnapshot, terrain: Terrain, start: Cell, goal: Cell
-    ) -> bool:
-        snapshot = guided.snapshot
-        if terrain is not snapshot.terrain:
+    def _runs_from_goal(self, query: _Query, heuristic: Heuristic) -> bool:
+        if query.terrain is not query.guided.snapshot.terrain:
             # A search that heads into unknown space would first flood all that is known.
-            return bool(terrain.grid.costs[start] != UNKNOWN)
-        assert self._heuristic
-        return snapshot.options.heuristic == "auto" and (
-            goal == self._last_goal or self._heuristic.guides_better_to(start, goal)
-        )
+            return bool(query.terrain.grid.costs[query.start] != UNKNOWN)
+        if not _is_auto(query):
+            return False
+        preference: int = heuristic.preference(query.start, query.goal)
+        return preference > 0 if preference else not self._starts_repeat
 
-    def _if_still_best(
-        self, terrain: Terrain, cheaper: list[Window], start: Cell, goal: Cell
-    ) -> Route | None:
-        """The tree's route, if it is no dearer now and no cell that got cheaper could beat it."""
+    def _search_afresh(self, query: _Query, heuristic: Heuristic, from_goal: bool) -> Route:
+        options, self._tree = query.guided.snapshot.options, None
+        root, target = (query.goal, query.start) if from_goal else (query.start, query.goal)
+        weight = _allowed_weight(options)
+        if _is_auto(query) and weight < _LEAST_USEFUL_WEIGHT:
+            weight = 1
         search = self._search
-        cells = search.route(False)
-        cost = route_cost(terrain, cells)
-        if search.terrain is not terrain and (
-            cost > route_cost(search.terrain, cells)
-            or any(
-                terrain.least_weight * (_octile(start, box) + _octile(goal, box)) < cost
-                for box in cheaper
-            )
-        ):
+        search.begin(query.terrain, heuristic, root, target, weight, options.jump, query.record)
+        route = self._finish(query, heuristic, from_goal)
+        if _is_auto(query) and weight == 1:
+            self._tree = _Tree(root, query.terrain, query.guided.snapshot.serial, heuristic)
+        return route
+
+    def _resume(self, query: _Query, from_goal: bool) -> Route | None:
+        """The tree's route, which is the cheapest on the tree's own map; or None if it has none."""
+        assert self._tree
+        snapshot, search = query.guided.snapshot, self._search
+        if query.terrain is not snapshot.terrain:
             return None
-        return Route(cells, cost, search.expanded, 1.0)
+        if self._tree.terrain is not query.terrain:
+            cheaper = snapshot.cheaper_since(self._tree.serial)
+            if cheaper is None:
+                return None
+            # Any route might begin through a cheaper cell, so none could be proved the cheapest.
+            if _allowed_weight(snapshot.options) == 1 and any(
+                _octile(query.start, box) == 0 for box in cheaper
+            ):
+                return None
+            label = self._tree.terrain.regions.label
+            if label(*query.start) != label(*query.goal):
+                return None
+        search.retarget(query.start if from_goal else query.goal)
+        return self._finish(query, self._tree.heuristic, from_goal)
+
+    def _finish(self, query: _Query, heuristic: Heuristic, from_goal: bool) -> Route:
+        search, snapshot = self._search, query.guided.snapshot
+        recording = Recording() if query.record else None
+        search.finish(query.poll, *(recording.logs if recording else ()))
+        cells = search.route(not from_goal)
+        bound = _allowed_weight(snapshot.options) * heuristic.overestimate
+        route = Route(cells, route_cost(query.terrain, cells), search.expanded, bound)
+        if recording:
+            target = query.start if from_goal else query.goal
+            route.trace = recording.trace(heuristic, target, from_goal, snapshot.costmap.resolution)
+        return route
+
+    def _still_holds(self, query: _Query, route: Route) -> bool:
+        """Whether a route from the tree keeps its bound on today's map.
+
+        A rival route either costs no less than on the tree's map, or visits a cell that is cheaper.
+        """
+        assert self._tree
+        if self._tree.terrain is query.terrain:
+            return True
+        least = route_cost(self._tree.terrain, route.cells)
+        for box in query.guided.snapshot.cheaper_since(self._tree.serial) or ():
+            by_way_of_box = _octile(query.start, box) + _octile(query.goal, box)
+            least = min(least, query.terrain.least_weight * by_way_of_box)
+        return bool(route.cost <= route.bound * least)
+
+
+def _is_auto(query: _Query) -> bool:
+    snapshot = query.guided.snapshot
+    return snapshot.options.heuristic == "auto" and query.terrain is snapshot.terrain
+
+
+def _allowed_weight(options: PlannerOptions) -> float:
+    return 1 if options.heuristic == "zero" else options.heuristic_weight
+
+
+def _heuristic_for(query: _Query) -> Heuristic:
+    """Whichever guesses highest for the two ends. A sound table is used even if it only ties."""
+    name, terrain = query.guided.snapshot.options.heuristic, query.terrain
+    guides = query.guided.guides if terrain is query.guided.snapshot.terrain else ()
+    if guides and not guides[0].undercut and not guides[0].slack:
+        return Heuristic(name, terrain, guides[0])
+    candidates = [Heuristic(name, terrain, guide) for guide in (*guides, None)]
+    return max(
+        candidates,
+        key=lambda each: (
+            each.between(query.start, query.goal),
+            not (each.landmarks and each.landmarks.undercut),
+        ),
+    )
 
 
 def _octile(cell: Cell, box: Window) -> float:
     """The distance to the nearest cell in or beside the box, whose opening may free a diagonal."""
-    rows, cols = (max(s.start - 1 - at, at - s.stop, 0) for at, s in zip(cell, box, strict=True))
+    rows: int = max(box[0].start - 1 - cell[0], cell[0] - box[0].stop, 0)
+    cols: int = max(box[1].start - 1 - cell[1], cell[1] - box[1].stop, 0)
     return max(rows, cols) + (math.sqrt(2) - 1) * min(rows, cols)

@@ -36,12 +36,12 @@ class Frontier:
                 self.occupied[word] = 0
         self.pool_size = 1  # Entry 0 ends a list.
         self.spare = 0
-        self.late = 0
+        self.late = self.wave = 0
         self.heap_size = 0
         self.shift = shift
         self.cursor = key >> shift
         self.reach = RING if monotone else 0
-        self.exhausted = False
+        self.exhausted = self.rewinds = False
 
     def push(
         self,
@@ -77,10 +77,69 @@ class Frontier:
             self.heads[slot] = entry.next
             entry.next = self.spare
             self.spare = index
-            if entry.key < limit:
+            if entry.key < limit and entry.key >> self.shift <= self.cursor:
                 return entry
-            # A later search may resume with a higher limit.
+            # It waits for a higher limit, or for a cursor that was rewound past its lap.
             self._heap_push(entry[0])
+
+    def push_all(
+        self, entries: cython.pointer(Entry), count: cython.int, in_waves: cython.bint
+    ) -> cython.void:
+        """The same as `push` for each, with the usual case spelt out."""
+        shift: cython.int = self.shift
+        spare: cython.int = self.spare
+        lowest: cython.longlong = self.cursor if in_waves else 0
+        index: cython.int
+        for index in range(count):
+            bucket: cython.longlong = max(entries[index].key >> shift, lowest)
+            if spare and cython.cast(cython.ulonglong, bucket - self.cursor) < self.reach:
+                slot: cython.Py_ssize_t = bucket & (RING - 1)
+                entry: cython.pointer(Entry) = self.pool + spare
+                later: cython.int = entry.next
+                entry[0] = entries[index]
+                entry.next = self.heads[slot]
+                self.heads[slot] = spare
+                self.occupied[slot >> 6] |= cython.cast(cython.ulonglong, 1) << (slot & 63)
+                spare = later
+            elif self.reach and bucket - self.cursor < self.reach:
+                self.spare = spare
+                self._link(bucket, entries[index])
+                spare = self.spare
+            else:
+                self._heap_push(entries[index])
+        self.spare = spare
+
+    def take(
+        self, limit: cython.longlong, entries: cython.pointer(Entry), most: cython.int
+    ) -> cython.int:
+        """Pop up to `most` entries with keys below `limit`, all from one bucket.
+
+        A bucket is emptied in waves: what is pushed to it waits for all that was there before.
+        """
+        count: cython.int = 0
+        entry: cython.pointer(Entry)
+        while not count:
+            if not self.wave:
+                entry = self.pop(limit)
+                if not entry:
+                    break
+                entries[0] = entry[0]
+                count = 1
+                if most > 1:
+                    self.wave = self.heads[self.cursor & (RING - 1)]
+                    self.heads[self.cursor & (RING - 1)] = 0
+            index: cython.int = self.wave
+            spare: cython.int = self.spare
+            while index and count < most:
+                entry = self.pool + index
+                entries[count] = entry[0]
+                if entry.key < limit:
+                    count += 1
+                else:
+                    self._heap_push(entry[0])
+                spare, index, entry.next = index, entry.next, spare
+            self.wave, self.spare = index, spare
+        return count
 
     def _link(self, bucket: cython.longlong, entry: Entry) -> cython.void:
         index: cython.int = self.spare
@@ -93,7 +152,9 @@ class Frontier:
                 return
             index = self.pool_size
             self.pool_size += 1
-        if bucket < self.cursor:
+        if bucket < self.cursor and self.rewinds:
+            self.cursor = bucket
+        elif bucket < self.cursor:
             # Rounded landmarks can make f dip. Taken depth-first, such cells are redone endlessly,
             # so they wait for the current bucket to empty.
             entry.next = self.late

@@ -3,85 +3,165 @@
 from __future__ import annotations
 
 import threading
+import warnings
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from astar_planner.maps import Costmap
+from astar_planner.maps.costs import Grid
+from astar_planner.maps.geometry import Geometry
 from astar_planner.maps.windows import Window
 from astar_planner.options import PlannerOptions
+from astar_planner.planning.cache.floors import forgiving_floor, levels_of, lower_to
 from astar_planner.planning.cache.snapshot import Snapshot
-from astar_planner.planning.cache.tables import Tables, build_tables, next_floor
+from astar_planner.planning.cache.tables import (
+    CLOSE_SIZES,
+    FORGIVING_SIZES,
+    Cover,
+    build_tables,
+    table_budget,
+)
+from astar_planner.search.grid.floor import Landmarks
 from astar_planner.search.grid.kernel import Search
-from astar_planner.search.grid.landmarks import Landmarks
 from astar_planner.search.polling import Poll
+
+Restart = Callable[["Search | None"], None]
+
+_CLOSE, _FORGIVING = 0, 1
+_SIZES = CLOSE_SIZES, FORGIVING_SIZES
+_MOST_FORGIVING_CELLS = 6e6  # On a larger map, the laser's range is too small a part to matter.
 
 
 class GuidedSnapshot(NamedTuple):
     """A snapshot with the tables that guide searches on it: all that one request sees."""
 
     snapshot: Snapshot
-    tables: Tables | None = None
-    """Present only while they hold for the snapshot."""
+    guides: tuple[Landmarks, ...] = ()
+    """Each holds for the snapshot's `terrain`."""
 
     @property
     def landmarks(self) -> Landmarks | None:
-        return self.tables.landmarks if self.tables else None
+        """The guide that serves best across the whole map."""
+        return min(self.guides, key=lambda guide: guide.undercut is not None, default=None)
 
 
 class MapCache:
     """`current` is replaced whole, so that readers need no lock."""
 
-    def __init__(self, guided: GuidedSnapshot) -> None:
-        self.current = guided
-        self._tables = guided.tables  # Kept while they do not hold, since they may hold again.
+    def __init__(self, snapshot: Snapshot, covers: list[Cover | None] | None = None) -> None:
+        self._covers = covers or [None, None]
+        self._prepared_serial = -1
         self._changing = threading.Lock()
         self._building = threading.Lock()
+        self._show(snapshot)
 
     def under(self, options: PlannerOptions) -> MapCache:
-        """MapCache for other options, sharing whatever they leave valid."""
-        snapshot, tables = self.current
+        """A cache for other options, sharing whatever they leave valid."""
+        with self._changing:
+            snapshot, covers = self.current.snapshot, self._covers.copy()
 
         def unchanged(*names: str) -> bool:
             return all(getattr(options, name) == getattr(snapshot.options, name) for name in names)
 
         if not unchanged("cost_weight", "connectivity", "unknown"):
-            return MapCache(GuidedSnapshot(Snapshot(snapshot.costmap, options)))
-        kept = tables if unchanged("heuristic", "landmark_memory") else None
-        return MapCache(GuidedSnapshot(snapshot.under(options), kept))
+            return MapCache(Snapshot(snapshot.costmap, options))
+        keeps_tables = unchanged("heuristic", "landmark_memory")
+        return MapCache(snapshot.under(options), covers if keeps_tables else None)
 
-    def update(self, costmap: Costmap) -> None:
+    def update(
+        self,
+        cells: Grid,
+        geometry: Geometry,
+        changed: Window | None = None,
+        costmap: Costmap | None = None,
+    ) -> None:
+        """Take the cells of `costmap`, or bare ones that differ only in the window `changed`."""
         with self._changing:
-            earlier, held = self.current
-            snapshot = Snapshot(costmap, earlier.options, earlier)
-            self._show(snapshot, snapshot.cheaper_since(earlier.serial) if held else None)
+            earlier = self.current.snapshot
+            if costmap:
+                changed = costmap._changed_since(earlier.costmap)
+            snapshot = earlier.updated(cells, geometry, changed, costmap)
+            if snapshot.terrain is not earlier.terrain:
+                self._covers = [cover and cover.of(snapshot) for cover in self._covers]
+            self._show(snapshot)
 
-    def prepare(self, poll: Poll | None, restart: Callable[[Search | None], None]) -> None:
-        """Build tables unless those in use are in order.
+    @property
+    def in_order(self) -> bool:
+        """Whether no cell has fallen far enough to call for new tables. Takes no time."""
+        return self._in_order(_CLOSE)
 
-        `restart` is called whenever tables come or go, at last with the search that built them.
+    def prepare(self, poll: Poll | None, restart: Restart) -> None:
+        """Build each table that is missing, undercut or worn.
+
+        `restart` is called whenever a table goes, and at last with the search that built them.
         """
         with self._building:
-            snapshot, held = self.current
-            if snapshot.options.heuristic != "auto" or not snapshot.options.landmark_memory:
+            snapshot = self.current.snapshot
+            options = snapshot.options
+            wanted = options.heuristic == "auto" and options.landmark_memory
+            if not wanted or snapshot.serial == self._prepared_serial:
                 return
-            floor = next_floor(snapshot, self._tables)
-            if held and np.array_equal(floor, held.floor):
-                return
-            # The old tables go first, so that two sets never share the memory.
-            del held
-            self._install(None)
-            restart(None)
+            floors = self._floors_to_build_on(snapshot)
             search = Search()
-            self._install(build_tables(search, snapshot, floor, poll))
-            restart(search)
+            for kind, floor in floors.items():
+                self._build(kind, floor, snapshot, search, poll, restart)
+                if not self._covers[_CLOSE]:
+                    warnings.warn(
+                        f"no landmark tables fit in landmark_memory ({options.landmark_memory:g} "
+                        "MB), so plans on this map will be slower",
+                        RuntimeWarning,
+                        stacklevel=3,
+                    )
+                    break
+            if search.terrain is not None:
+                restart(search)
+            self._prepared_serial = snapshot.serial
 
-    def _install(self, tables: Tables | None) -> None:
+    def _floors_to_build_on(self, snapshot: Snapshot) -> dict[int, Grid]:
+        """A floor for each kind of table that is needed. Forgets a forgiving table that is not."""
+        levels, sound = levels_of(snapshot.terrain), False
+        if close := self._covers[_CLOSE]:
+            shift = close.tables.shift_for(snapshot.geometry)
+            sound = shift is not None and lower_to(levels, close.tables.floor.levels, shift)
+        floors = {} if sound and self._in_order(_CLOSE) else {_CLOSE: levels}
+        if sound and self._in_order(_FORGIVING):
+            return floors
+        self._install(_FORGIVING, None)
+        if floors and levels.size <= _MOST_FORGIVING_CELLS:
+            forgiving = forgiving_floor(snapshot.terrain, snapshot.geometry.resolution)
+            if forgiving is not None:
+                floors[_FORGIVING] = np.minimum(forgiving, levels, out=forgiving)
+        return floors
+
+    def _build(
+        self,
+        kind: int,
+        floor: Grid,
+        snapshot: Snapshot,
+        search: Search,
+        poll: Poll | None,
+        restart: Restart,
+    ) -> None:
+        # The old table goes first, so that the two never share the memory.
+        if self._covers[kind]:
+            self._install(kind, None)
+            restart(None)
+        left = table_budget(snapshot) - sum(cover.tables.size for cover in self._covers if cover)
+        tables = build_tables(search, snapshot, floor, _SIZES[kind], left, poll)
+        self._install(kind, Cover(tables) if tables else None)
+
+    def _in_order(self, kind: int) -> bool:
+        cover = self._covers[kind]
+        return bool(cover and cover.in_order)
+
+    def _install(self, kind: int, cover: Cover | None) -> None:
         with self._changing:
-            self._tables = tables
-            self._show(self.current.snapshot, None)
+            snapshot = self.current.snapshot
+            self._covers[kind] = cover and cover.of(snapshot)
+            self._show(snapshot)
 
-    def _show(self, snapshot: Snapshot, cheaper: list[Window] | None) -> None:
-        hold = self._tables and self._tables.hold_for(snapshot, cheaper)
-        self.current = GuidedSnapshot(snapshot, self._tables if hold else None)
+    def _show(self, snapshot: Snapshot) -> None:
+        guides = [cover.landmarks for cover in self._covers if cover and cover.landmarks]
+        self.current = GuidedSnapshot(snapshot, tuple(guides))

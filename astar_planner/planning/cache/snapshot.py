@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-import copy
 import math
 from collections.abc import Iterator
-from functools import cached_property
 
-import cv2
-import numpy as np
-from numpy.typing import NDArray
-
-from astar_planner.maps import LETHAL, MAX_PASSABLE, Costmap, changed_window
+from astar_planner.maps import INSCRIBED, MAX_PASSABLE, Costmap
+from astar_planner.maps.costmap import BorrowedCostmap
+from astar_planner.maps.costs import Grid
 from astar_planner.maps.geometry import Geometry
-from astar_planner.maps.windows import Window, shifted
+from astar_planner.maps.windows import Window
 from astar_planner.options import PlannerOptions
 from astar_planner.search.grid.padded import PaddedGrid
 from astar_planner.search.grid.terrain import Terrain
@@ -25,67 +21,63 @@ _REMEMBERED_UPDATES = 32
 class Snapshot:
     """Immutable. `terrain` is where routes are sought first; unknown cells are in it with cross."""
 
-    def __init__(
-        self, costmap: Costmap, options: PlannerOptions, earlier: Snapshot | None = None
-    ) -> None:
+    __slots__ = ("_cheaper", "_last_resort", "costmap", "geometry", "options", "serial", "terrain")
+
+    def __init__(self, costmap: Costmap, options: PlannerOptions) -> None:
+        weights = cell_weights(options.cost_weight, 1 if options.unknown == "cross" else math.inf)
         self.costmap = costmap
         self.geometry = Geometry(costmap.shape, costmap.resolution, costmap.origin)
         """The costmap's place without its cells, so that remembering it keeps no grid alive."""
         self.options = options
-        crosses = options.unknown == "cross"
-        weights = cell_weights(options.cost_weight, 1 if crosses else math.inf)
-        self._levels = np.where(np.isfinite(weights), np.arange(256).clip(0, MAX_PASSABLE), LETHAL)
-        self._levels = self._levels.astype(np.uint8)
-        self.serial: int = earlier.serial + 1 if earlier else 0
-        self._cheaper_boxes: tuple[Window | None, ...] = ()
-        self.terrain: Terrain
-        if earlier is None or not earlier.costmap.same_geometry(costmap):
-            self.terrain = Terrain(PaddedGrid(costmap.costs), weights, options.connectivity)
-            return
-        changed = changed_window(earlier.costmap.costs, costmap.costs)
-        cheaper_box = None
-        if changed is None:
-            self.terrain = earlier.terrain
+        self.terrain = Terrain(PaddedGrid(costmap.costs), weights, options.connectivity)
+        self.serial = 0
+        """Counts the updates that have changed the map."""
+        self._cheaper: tuple[list[Window], ...] = ()  # For each of the last updates.
+        self._last_resort: Terrain | None = None
+
+    def updated(
+        self, cells: Grid, geometry: Geometry, changed: Window | None, costmap: Costmap | None
+    ) -> Snapshot:
+        """The snapshot for these cells, which are `costmap`'s if there is one.
+
+        `changed`, if known, holds every cell that differs from this snapshot's.
+        """
+        snapshot = self.under(self.options)
+        grid = self.terrain.grid
+        if geometry.same_geometry(self.geometry):
+            unknown_level = MAX_PASSABLE if self.options.unknown == "cross" else INSCRIBED
+            grid, cheaper = grid.updated(cells, changed, unknown_level)
+            if grid is not self.terrain.grid:
+                snapshot._cheaper = (*self._cheaper[-_REMEMBERED_UPDATES:], cheaper)
         else:
-            grid = PaddedGrid(costmap.costs, earlier.terrain.grid, changed)
-            self.terrain = Terrain(grid, weights, options.connectivity)
-            cheaper = self.levels(changed) < earlier.levels(changed)
-            col, row, width, height = cv2.boundingRect(cheaper.view(np.uint8))
-            if width:
-                box = slice(row, row + height), slice(col, col + width)
-                cheaper_box = shifted(box, changed[0].start, changed[1].start)
-        self._cheaper_boxes = (*earlier._cheaper_boxes[-_REMEMBERED_UPDATES:], cheaper_box)
+            grid, snapshot._cheaper = PaddedGrid(cells, grid), ()
+            snapshot.geometry = Geometry(geometry.shape, geometry.resolution, geometry.origin)
+        if grid is not self.terrain.grid:
+            snapshot.terrain, snapshot._last_resort = self.terrain.on(grid), None
+            snapshot.serial += 1
+        snapshot.costmap = costmap or BorrowedCostmap(grid.costs, snapshot.geometry)
+        return snapshot
 
     def under(self, options: PlannerOptions) -> Snapshot:
         """The same snapshot for other options with the same cost model."""
-        snapshot = copy.copy(self)
-        snapshot.options = options
+        snapshot = Snapshot.__new__(Snapshot)
+        snapshot.costmap, snapshot.geometry, snapshot.options = self.costmap, self.geometry, options
+        snapshot.terrain, snapshot._last_resort = self.terrain, self._last_resort
+        snapshot.serial, snapshot._cheaper = self.serial, self._cheaper
         return snapshot
-
-    def levels(self, window: Window) -> NDArray[np.uint8]:
-        """The window's costs, with cells that weigh the same in `terrain` given the same value."""
-        return np.asarray(cv2.LUT(self.costmap.costs[window], self._levels), np.uint8)
 
     def cheaper_since(self, serial: int) -> list[Window] | None:
         """Boxes round all cells that have become cheaper since that snapshot, if known."""
         updates = self.serial - serial
-        if not 0 <= updates <= len(self._cheaper_boxes):
+        if not 0 <= updates <= len(self._cheaper):
             return None
-        return [
-            cheaper_box
-            for cheaper_box in self._cheaper_boxes[len(self._cheaper_boxes) - updates :]
-            if cheaper_box
-        ]
+        return [box for boxes in self._cheaper[len(self._cheaper) - updates :] for box in boxes]
 
     def terrains(self) -> Iterator[Terrain]:
         """The terrains that a route may use, in order of preference."""
         yield self.terrain
-        if self.options.unknown == "last_resort" and self._last_resort:
+        if self.options.unknown == "last_resort" and self.terrain.grid.has_unknown:
+            if self._last_resort is None:
+                weights = cell_weights(self.options.cost_weight, LAST_RESORT_FACTOR)
+                self._last_resort = Terrain(self.terrain.grid, weights, self.options.connectivity)
             yield self._last_resort
-
-    @cached_property
-    def _last_resort(self) -> Terrain | None:
-        if not self.terrain.grid.has_unknown:
-            return None
-        weights = cell_weights(self.options.cost_weight, LAST_RESORT_FACTOR)
-        return Terrain(self.terrain.grid, weights, self.options.connectivity)

@@ -1,63 +1,112 @@
-"""Landmark tables over the life of a changing costmap."""
+"""Landmark tables over the life of a changing costmap.
+
+A planner keeps up to two. The *close* table is built on the costs as they have been, and guides
+best. If the map shows laser noise, a *forgiving* one is built on a floor that noise and passers-by
+seldom undercut. It takes over where they have spoilt the close table, and while that is rebuilt.
+"""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import threading
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from astar_planner.maps import LETHAL
+from astar_planner.maps.costs import Grid
 from astar_planner.maps.geometry import Geometry
-from astar_planner.maps.windows import Window, whole
 from astar_planner.planning.cache.snapshot import Snapshot
+from astar_planner.search.grid.floor import Floor, Landmarks
 from astar_planner.search.grid.kernel import Search
-from astar_planner.search.grid.landmarks import Landmarks, build_landmarks
+from astar_planner.search.grid.landmarks import build_table, size_that_fits
 from astar_planner.search.grid.padded import PaddedGrid
-from astar_planner.search.grid.terrain import Terrain
+from astar_planner.search.grid.terrain import UNIT
 from astar_planner.search.polling import Poll
 
 # Within `landmark_memory`, tables get this much on any map, or this much a cell on a large one.
 _LEAST_BYTES = 48e6
 _BYTES_PER_CELL = 20
-_WORN_SHARE = 0.25
+_TOLERATED_SLACK = 8 * UNIT
+_CELLS_PER_BLOCK = 512
+
+CLOSE_SIZES = [(16, 0), (8, 0), (16, 1), (8, 1), (8, 2), (8, 3)]
+FORGIVING_SIZES = [(16, 0), (8, 0), (16, 1), (8, 1)]
+"""The (landmarks, coarseness) to try, best first."""
 
 
 @dataclass(frozen=True, eq=False)
 class Tables:
-    """Landmarks, and the floor of costs that they were built on."""
+    """One table with its floor, anchored where the map then lay. Planners may share it."""
 
+    floor: Floor
     geometry: Geometry
-    floor: NDArray[np.uint8]
-    landmarks: Landmarks | None
-    """None if they do not fit the memory."""
+    size: int
+    """In bytes."""
+    most_undercut_blocks: int
+    """A map that undercuts more at once is another map, and is not allowed to wear the floor."""
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
-    def hold_for(self, snapshot: Snapshot, windows: list[Window] | None = None) -> bool:
-        """Whether no cell (of `windows`, if given) is cheaper than the floor."""
-        if not self.geometry.same_geometry(snapshot.costmap):
-            return False
-        windows = [whole(self.floor.shape)] if windows is None else windows
-        return not any((snapshot.levels(window) < self.floor[window]).any() for window in windows)
+    def shift_for(self, geometry: Geometry) -> tuple[int, int] | None:
+        """What to add to a (row, col) of that map to find the nearest cell of the table."""
+        own = self.geometry
+        if geometry is own:
+            return 0, 0
+        cols, rows = own.to_grid(*geometry.origin[:2])
+        if (
+            (geometry.resolution, geometry.origin[2]) != (own.resolution, own.origin[2])
+            or not -geometry.shape[0] < rows < own.shape[0]
+            or not -geometry.shape[1] < cols < own.shape[1]
+        ):
+            return None
+        return round(rows), round(cols)
 
 
-def next_floor(snapshot: Snapshot, tables: Tables | None) -> NDArray[np.uint8]:
-    """The costs to build on: the least seen at any build, so that passing obstacles wash out.
+class Cover(NamedTuple):
+    """How a table stands with one planner's map."""
 
-    A floor that has come to understate much of the map guides badly, and is dropped.
-    """
-    levels = snapshot.levels(whole(snapshot.costmap.shape))
-    if tables is None or not tables.geometry.same_geometry(snapshot.costmap):
-        return levels
-    understated = np.count_nonzero(tables.floor < levels)
-    if understated > _WORN_SHARE * np.count_nonzero(tables.floor < LETHAL):
-        return levels
-    return np.minimum(tables.floor, levels, out=levels)
+    tables: Tables
+    landmarks: Landmarks | None = None
+    """None while the table is set aside."""
+    stamp: int = 0
+    """That of the last grid which the floor was made to cover."""
+
+    def of(self, snapshot: Snapshot) -> Cover:
+        """The same for a later snapshot, at a cost in proportion to what has changed."""
+        tables, terrain = self.tables, snapshot.terrain
+        shift, landmarks = tables.shift_for(snapshot.geometry), None
+        if shift is not None:
+            with tables.lock:
+                landmarks = tables.floor.cover(
+                    terrain, shift, self.stamp, tables.most_undercut_blocks
+                )
+        return Cover(tables, landmarks, terrain.grid.stamp if landmarks else self.stamp)
+
+    @property
+    def in_order(self) -> bool:
+        """Whether the table guides about as well as when it was new, if the map is no dearer."""
+        landmarks = self.landmarks
+        return bool(landmarks and not landmarks.undercut and landmarks.slack <= _TOLERATED_SLACK)
+
+
+def table_budget(snapshot: Snapshot) -> float:
+    """The bytes that both tables together may take."""
+    rows, cols = snapshot.geometry.shape
+    wanted = max(_LEAST_BYTES, _BYTES_PER_CELL * rows * cols)
+    return min(snapshot.options.landmark_memory * 1e6, wanted)
 
 
 def build_tables(
-    search: Search, snapshot: Snapshot, floor: NDArray[np.uint8], poll: Poll | None
-) -> Tables:
-    options = snapshot.options
-    terrain = Terrain(PaddedGrid(floor), snapshot.terrain.weights, options.connectivity)
-    budget = min(options.landmark_memory * 1e6, max(_LEAST_BYTES, _BYTES_PER_CELL * floor.size))
-    return Tables(snapshot.geometry, floor, build_landmarks(search, terrain, budget, poll))
+    search: Search,
+    snapshot: Snapshot,
+    levels: Grid,
+    sizes: list[tuple[int, int]],
+    most_bytes: float,
+    poll: Poll | None,
+) -> Tables | None:
+    """The best table on these levels that fits, if any does."""
+    fit = size_that_fits(levels, most_bytes, sizes)
+    if fit is None:
+        return None
+    count, coarseness, size = fit
+    terrain = snapshot.terrain.on(PaddedGrid(levels[1:-1, 1:-1]))
+    table = build_table(search, terrain, count, coarseness, poll)
+    blocks = int(terrain.regions.by_size()[0].sum()) // _CELLS_PER_BLOCK
+    return Tables(Floor(table, levels), snapshot.geometry, size, blocks * 3 // 4 + 1)

@@ -80,9 +80,7 @@ class Surveyor:
         heuristic = self._heuristic(terrain)
         if self.has_landmarks(terrain) and len(targets) <= _FEW_TARGETS:
             for target in targets:
-                a, b = (
-                    (target, root) if heuristic.guides_better_to(root, target) else (root, target)
-                )
+                a, b = (target, root) if heuristic.preference(root, target) >= 0 else (root, target)
                 self.search.begin(terrain, heuristic, a, b)
                 self._finish(terrain, b)
             return

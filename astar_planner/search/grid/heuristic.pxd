@@ -1,20 +1,24 @@
 cimport cython
 
-cdef enum:
-    TILE_BITS = 3
-    MOST_LANDMARKS = 32
+from astar_planner.search.frontier cimport Entry
+from astar_planner.search.grid.table cimport MOST_LANDMARKS, Table
 
 @cython.final
 cdef class Heuristic:
     cdef readonly object landmarks
     cdef readonly double overestimate
-    cdef bint euclidean
-    cdef long long per_longer, per_shorter, quantum
-    cdef int x, y, count, tiles_per_row
-    cdef int* tiles
-    cdef short* table
+    cdef bint euclidean, undercut
+    cdef long long per_longer, per_shorter, quantum, slack
+    cdef Table table
+    cdef int x, y, shift_x, shift_y
+    cdef int count  # The landmarks that know the target: all or none.
+    cdef int doubt  # By how many quanta a gap to the target's entries may be too wide.
+    cdef int onwards  # The least cost in quanta from an undercut cell to the target.
     cdef short target[MOST_LANDMARKS]
+    cdef short low[MOST_LANDMARKS]
+    cdef short high[MOST_LANDMARKS]
 
     cdef void set_target(self, int x, int y) noexcept nogil
     cdef long long at(self, int x, int y) noexcept nogil
-    cdef short* distances(self, int x, int y) noexcept nogil
+    cdef long long most_fall(self, int x, int y) noexcept nogil
+    cdef void add_to_keys(self, Entry* entries, int count) noexcept nogil

@@ -1,54 +1,47 @@
 # cython: annotation_typing=True
-"""Guesses of the cost from a cell to the search's target, in the kernel's integer units."""
+"""Guesses of the cost from a cell to the search's target, in the kernel's integer units.
+
+Landmark bounds hold for routes that touch no cell cheaper than the tables assume. A route that does
+touch such an *undercut* cell must first get to one, and at last get from one to the target. Those
+two stretches are bounded through the range of the entries round the undercut cells, and the stretch
+between them is taken as free. The guess is the lower of the two cases.
+"""
 
 import math
 
 import cython
 import numpy as np
 from cython.cimports.astar_planner.search.bits import prefetch
+from cython.cimports.astar_planner.search.frontier import Entry
+from cython.cimports.astar_planner.search.grid.table import LARGEST_ENTRY, row_of
 from cython.cimports.astar_planner.search.grid.terrain import Terrain
 from cython.cimports.libc.math import sqrt
 from cython.cimports.libc.stdlib import abs as absolute
 from cython.cimports.libc.string import memcpy
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def widest_gap(a: cython.p_short, b: cython.p_short, count: cython.int) -> cython.short:
-    widest: cython.short = 0
-    index: cython.int
-    for index in range(count):
-        gap: cython.short = a[index] - b[index]
-        opposite: cython.short = b[index] - a[index]
-        gap = gap if gap > opposite else opposite
-        widest = gap if gap > widest else widest
-    return widest
-
-
 class Heuristic:
     """A distance at the least cell weight, raised by landmark tables if there are any."""
 
-    def __init__(self, name: str, terrain: Terrain, landmarks: object = None) -> None:
+    def __init__(self, name: str, terrain: Terrain, landmarks=None) -> None:
         if name == "auto":
             name = "octile" if terrain.connectivity == 8 else "manhattan"
-        straight = terrain.least_straight
-        self.per_longer, self.per_shorter = {
-            "octile": (straight, terrain.least_diagonal - straight),
-            "manhattan": (straight, straight),
-            "euclidean": (straight, 0),
-            "zero": (0, 0),
-        }[name]
+        self.per_longer = 0 if name == "zero" else terrain.least_straight
+        if name == "octile":
+            self.per_shorter = terrain.least_diagonal - terrain.least_straight
+        elif name == "manhattan":
+            self.per_shorter = terrain.least_straight
         self.euclidean = name == "euclidean"
-        self.overestimate = math.sqrt(2) if (name, terrain.connectivity) == ("manhattan", 8) else 1
+        self.overestimate = math.sqrt(2) if name == "manhattan" and terrain.connectivity == 8 else 1
         self.landmarks = landmarks
         if landmarks is not None:
-            tiles: cython.int[:, ::1] = landmarks.tiles
-            table: cython.short[:, ::1] = landmarks.table
-            self.tiles, self.tiles_per_row = cython.address(tiles[0, 0]), tiles.shape[1]
-            self.table, self.count = cython.address(table[0, 0]), table.shape[1]
-            self.quantum = landmarks.quantum
+            self.table, self.slack, undercut, (self.shift_y, self.shift_x) = landmarks
+            self.quantum = self.table.quantum
+            self.undercut = undercut is not None
+            if self.undercut:
+                ranges: cython.p_char = undercut
+                memcpy(self.low, ranges, cython.sizeof(self.low))
+                memcpy(self.high, ranges + cython.sizeof(self.low), cython.sizeof(self.high))
 
     def towards(self, target: tuple[int, int], cells: np.ndarray) -> np.ndarray:
         """The guess for each (row, col) of `cells`."""
@@ -61,60 +54,143 @@ class Heuristic:
             guesses[index] = self.at(places[index, 1] + 1, places[index, 0] + 1)
         return found
 
-    def guides_better_to(self, a: tuple[int, int], b: tuple[int, int]) -> bool:
-        """Whether a search should run from b to a rather than from a to b.
+    def between(self, a: tuple[int, int], b: tuple[int, int]) -> int:
+        """The guess for one pair of (row, col) cells."""
+        self.set_target(b[1] + 1, b[0] + 1)
+        return self.at(a[1] + 1, a[0] + 1)
+
+    def preference(self, a: tuple[int, int], b: tuple[int, int]) -> int:
+        """Above 0 if a search had better run from b to a, and below 0 if from a to b.
 
         The landmark that knows most about the pair lies beyond one of them. Searching towards it,
-        every detour raises f; searching away from it, detours go unpunished.
+        every detour raises f; searching away from it, detours go unpunished. But a guess is poor
+        until the search has passed the undercut cells, so it is better to begin near those.
         """
+        if self.table is None:
+            return 0
+        at_a: cython.p_short = (
+            self.table.entries + _row(self, a[1] + 1, a[0] + 1) * self.table.count
+        )
+        at_b: cython.p_short = (
+            self.table.entries + _row(self, b[1] + 1, b[0] + 1) * self.table.count
+        )
+        if not (at_a[0] and at_b[0]):
+            return (at_a[0] > 0) - (at_b[0] > 0)
         lag: cython.int = 0
         lead: cython.int = 0
         index: cython.int
-        if self.count:
-            at_a: cython.p_short = self.distances(a[1] + 1, a[0] + 1)
-            at_b: cython.p_short = self.distances(b[1] + 1, b[0] + 1)
-            for index in range(self.count):
-                lead = max(lead, at_b[index] - at_a[index])
-                lag = max(lag, at_a[index] - at_b[index])
-        return lead >= lag
+        for index in range(self.table.count):
+            lead = max(lead, at_b[index] - at_a[index])
+            lag = max(lag, at_a[index] - at_b[index])
+        if self.undercut:
+            from_a: cython.int = _outside(at_a, self.low, self.high, self.table.count)
+            from_b: cython.int = _outside(at_b, self.low, self.high, self.table.count)
+            if from_a + from_b < max(lead, lag):
+                return from_a - from_b
+        return 1 if lead >= lag else -1
 
     def set_target(self, x: cython.int, y: cython.int) -> cython.void:
         self.x, self.y = x, y
-        if self.count:
-            memcpy(self.target, self.distances(x, y), self.count * cython.sizeof(cython.short))
+        if self.table is None:
+            return
+        row: cython.Py_ssize_t = _row(self, x, y)
+        count: cython.int = self.table.count
+        memcpy(self.target, self.table.entries + row * count, count * cython.sizeof(cython.short))
+        self.count = count if self.target[0] else 0
+        # Both costs were rounded down, so their gap may be up to one quantum too wide.
+        self.doubt = 1 + _spread(self, row)
+        self.onwards = max(_outside(self.target, self.low, self.high, count) - self.doubt, 0)
 
     def at(self, x: cython.int, y: cython.int) -> cython.longlong:
-        across: cython.longlong = absolute(x - self.x)
-        along: cython.longlong = absolute(y - self.y)
-        if self.euclidean:
-            distance: cython.double = sqrt(across * across + along * along)
-            return cython.cast(cython.longlong, self.per_longer * distance)
-        guess: cython.longlong = (
-            max(across, along) * self.per_longer + min(across, along) * self.per_shorter
-        )
+        guess: cython.longlong = _distance(self, x, y)
         if not self.count:
             return guess
-        here: cython.p_short = self.distances(x, y)
-        # The neighbours' rows are wanted next.
-        prefetch(here + (self.count << TILE_BITS))
-        prefetch(here - (self.count << TILE_BITS))
-        prefetch(here + 32)
-        prefetch(here - 32)
-        # A constant count lets the C compiler turn each case into a few vector instructions.
-        gap: cython.short
-        if self.count == 8:
-            gap = widest_gap(here, self.target, 8)
-        elif self.count == 16:
-            gap = widest_gap(here, self.target, 16)
-        else:
-            gap = widest_gap(here, self.target, MOST_LANDMARKS)
-        # Both distances were rounded down, so their gap may be up to one quantum too wide.
-        return max(guess, (gap - 1) * self.quantum)
+        return max(guess, _from_table(self, _row(self, x, y), self.count))
 
-    def distances(self, x: cython.int, y: cython.int) -> cython.p_short:
-        inside: cython.int = (1 << TILE_BITS) - 1
-        tile: cython.Py_ssize_t = self.tiles[
-            (y >> TILE_BITS) * self.tiles_per_row + (x >> TILE_BITS)
-        ]
-        cell: cython.Py_ssize_t = ((tile << TILE_BITS) + (y & inside) << TILE_BITS) + (x & inside)
-        return self.table + cell * self.count
+    def most_fall(self, x: cython.int, y: cython.int) -> cython.longlong:
+        """The most by which any guess can fall if the target moves to this cell."""
+        quanta: cython.int = 0
+        if self.count:
+            row: cython.Py_ssize_t = _row(self, x, y)
+            entries: cython.p_short = self.table.entries + row * self.count
+            quanta = _outside(entries, self.target, self.target, self.count) + _spread(self, row)
+            quanta = quanta if entries[0] else 2 * LARGEST_ENTRY
+        return max(_distance(self, x, y) + 1, quanta * self.quantum)
+
+    def add_to_keys(self, entries: cython.pointer(Entry), count: cython.int) -> cython.void:
+        index: cython.int
+        if self.per_longer and not self.count:
+            for index in range(count):
+                entries[index].key += _distance(self, entries[index].x, entries[index].y)
+        for index in range(count if self.count else 0):
+            entry: cython.pointer(Entry) = entries + index
+            row: cython.Py_ssize_t = _row(self, entry.x, entry.y)
+            # The neighbours' rows are wanted next.
+            here: cython.p_short = self.table.entries + row * self.count
+            prefetch(here + 8 * self.count)
+            prefetch(here - 8 * self.count)
+            prefetch(here + 32)
+            prefetch(here - 32)
+            entry.key += max(_distance(self, entry.x, entry.y), _from_table(self, row, self.count))
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _distance(guide: Heuristic, x: cython.int, y: cython.int) -> cython.longlong:
+    across: cython.longlong = absolute(x - guide.x)
+    along: cython.longlong = absolute(y - guide.y)
+    if guide.euclidean:
+        distance: cython.double = sqrt(across * across + along * along)
+        return cython.cast(cython.longlong, guide.per_longer * distance)
+    return max(across, along) * guide.per_longer + min(across, along) * guide.per_shorter
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _from_table(guide: Heuristic, row: cython.Py_ssize_t, count: cython.int) -> cython.longlong:
+    here: cython.p_short = guide.table.entries + row * count
+    spread: cython.int = _spread(guide, row)
+    quanta: cython.int = _outside(here, guide.target, guide.target, count) - spread - guide.doubt
+    if guide.undercut:
+        # A cell with no entries can be left only by way of an undercut one.
+        to_undercut: cython.int = max(_outside(here, guide.low, guide.high, count) - spread - 1, 0)
+        quanta = min(quanta, to_undercut + guide.onwards) if here[0] else guide.onwards
+    return quanta * guide.quantum - guide.slack
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _outside(
+    entries: cython.p_short, low: cython.p_short, high: cython.p_short, count: cython.int
+) -> cython.short:
+    """The furthest that any entry lies outside its range."""
+    widest: cython.short = 0
+    index: cython.Py_ssize_t
+    for index in range(count & ~7):  # Whole vectors, so that the C compiler needs no odd end.
+        below: cython.short = low[index] - entries[index]
+        above: cython.short = entries[index] - high[index]
+        below = below if below > above else above
+        widest = below if below > widest else widest
+    return widest
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _row(guide: Heuristic, x: cython.int, y: cython.int) -> cython.Py_ssize_t:
+    return row_of(guide.table, x + guide.shift_x, y + guide.shift_y)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _spread(guide: Heuristic, row: cython.Py_ssize_t) -> cython.int:
+    return guide.table.spreads[row] if guide.table.coarseness else 0

@@ -5,98 +5,106 @@ By the triangle inequality, the cost from a to b is at least |cost(L, a) - cost(
 landmark L. That stays true on any grid whose weights are nowhere lower than those it was built on.
 """
 
-from dataclasses import dataclass
-
+import cv2
 import cython
 import numpy as np
-from cython.cimports.astar_planner.search.grid.heuristic import Heuristic
+from cython.cimports.astar_planner.search.grid.table import LARGEST_ENTRY, Table, row_of
+from cython.cimports.libc.stdlib import abs as absolute
 
+from astar_planner.maps import INSCRIBED
 from astar_planner.search.grid.kernel import Search
-from astar_planner.search.grid.padded import tiles_with
+from astar_planner.search.grid.table import rows_for
 from astar_planner.search.grid.terrain import Terrain
 from astar_planner.search.polling import Poll
 
-COUNTS = (32, 16, 8)
 MOST_REGIONS = 64
-LARGEST_ENTRY = cython.declare(cython.longlong, 32767)
 
 
-@dataclass(frozen=True, eq=False)
-class Landmarks:
-    """Costs in whole `quantum`s, stored only for the tiles that have a passable cell."""
+def size_that_fits(cells: np.ndarray, most_bytes: float, sizes: list) -> tuple | None:
+    """The first (landmarks, coarseness) whose table for these padded cells fits, and its bytes."""
+    stored = {}
+    for count, coarseness in sizes:
+        if coarseness not in stored:
+            stored[coarseness] = _stored_tiles(cells, coarseness)
+        size = 2 * (count + (coarseness > 0)) * rows_for(stored[coarseness])
+        if size <= most_bytes:
+            return count, coarseness, size
+    return None
 
-    tiles: np.ndarray
-    """Each tile's place in `table`. Tiles with no passable cell share place 0."""
-    table: np.ndarray
-    """A row for each cell of each stored tile, and a column for each landmark."""
-    quantum: int
 
-
-def build_landmarks(
-    search: Search, terrain: Terrain, most_bytes: float, poll: Poll | None = None
-) -> Landmarks | None:
-    """Place as many landmarks as fit, each as far as can be from the others."""
-    stored = tiles_with(terrain.passable)
-    cells = (int(np.count_nonzero(stored)) + 1) * 64
-    count = next((count for count in COUNTS if 2 * count * cells <= most_bytes), 0)
-    if not count or not stored.any():
-        return None
-
+def build_table(
+    search: Search, terrain: Terrain, count: int, coarseness: int, poll: Poll | None = None
+) -> Table:
+    """Place the landmarks, each as far as can be from the others. No cell may be unknown."""
     # Regions cannot reach one another, so each can have landmarks of its own in every column.
     sizes, seeds = terrain.regions.by_size()
-    roots = [tuple(seed) for seed in seeds[sizes * MOST_REGIONS >= sizes[0]][:MOST_REGIONS]]
-    reach: list[int] = []
-    for root in roots:
-        search.flood(terrain, root, lambda batch: reach.append(int(batch[-1, 2])), poll)
-    landmarks = Landmarks(
-        tiles=(np.cumsum(stored).reshape(stored.shape) * stored).astype(np.intc),
-        table=_aligned_zeros(cells, count),
-        # Some cells lie further apart than any lies from the seed; beyond this, entries saturate.
-        quantum=1 + max(reach) * 5 // (4 * LARGEST_ENTRY),
-    )
-    layout = Heuristic("zero", terrain, landmarks)
-    for root in roots:
+    seeds = list(map(tuple, seeds.tolist()))
+    large = min(int(np.count_nonzero(sizes * MOST_REGIONS >= sizes.max(initial=0))), MOST_REGIONS)
+    reach = [0]
+    for seed in seeds[:large]:
+        search.flood(terrain, seed, lambda batch: reach.append(int(batch[len(batch) - 1, 2])), poll)
+    # Some cells lie further apart than any lies from the seed; beyond this, entries saturate.
+    quantum = 1 + max(reach) * 5 // (4 * LARGEST_ENTRY)
+    cells = terrain.grid.cells
+    table = Table(_stored_tiles(cells, coarseness), cells.shape, count, coarseness, quantum)
+    for root in seeds[:large]:
         for index in range(count):
-            column = _Column(layout, index, root)
+            column = _Column(table, index, root)
             search.flood(terrain, root, column.fill, poll)
             root = column.loneliest
-    return landmarks
+    for seed in seeds[large:] if coarseness else ():
+        search.flood(terrain, seed, _Column(table, 0, seed).disown, poll)
+    return table
 
 
-def _aligned_zeros(rows: int, columns: int) -> np.ndarray:
-    """A table none of whose rows straddles two cache lines."""
-    memory = np.zeros(rows * columns + 32, np.int16)
-    skipped = -memory.ctypes.data % 64 // 2
-    return memory[skipped : skipped + rows * columns].reshape(rows, columns)
+def _stored_tiles(cells: np.ndarray, coarseness: int) -> np.ndarray:
+    """Which of a table's tiles have a passable cell."""
+    side = 8 << coarseness
+    least = cells[::side].copy()
+    for row in range(1, side):
+        rows = cells[row::side]
+        np.minimum(least[: len(rows)], rows, out=least[: len(rows)])
+    return cv2.erode(least, np.ones((1, side), np.uint8), anchor=(0, 0))[:, ::side] < INSCRIBED
 
 
 @cython.cclass
 class _Column:
     """Stores one landmark's flood, and finds the cell furthest from all landmarks so far."""
 
-    layout: Heuristic
+    table: Table
     index: cython.int
     row: cython.int
     col: cython.int
     furthest: cython.int
 
-    def __init__(self, layout: Heuristic, index: cython.int, root: tuple) -> None:
-        self.layout, self.index = layout, index
+    def __init__(self, table: Table, index: cython.int, root: object) -> None:
+        self.table, self.index = table, index
         self.row, self.col = root
 
     @property
     def loneliest(self) -> tuple[int, int]:
         return self.row, self.col
 
+    def disown(self, batch: cython.longlong[:, ::1]) -> None:
+        """These cells have no landmarks, so a row that they share with others proves nothing."""
+        item: cython.Py_ssize_t
+        for item in range(batch.shape[0]):
+            row: cython.Py_ssize_t = row_of(self.table, batch[item, 1] + 1, batch[item, 0] + 1)
+            self.table.spreads[row] = LARGEST_ENTRY
+
     def fill(self, batch: cython.longlong[:, ::1]) -> None:
+        table: Table = self.table
         item: cython.Py_ssize_t
         other: cython.int
-        entries: cython.p_short
-        nearest: cython.short
         with cython.nogil:
             for item in range(batch.shape[0]):
-                entries = self.layout.distances(batch[item, 1] + 1, batch[item, 0] + 1)
-                nearest = min(batch[item, 2] // self.layout.quantum, LARGEST_ENTRY)
+                row: cython.Py_ssize_t = row_of(table, batch[item, 1] + 1, batch[item, 0] + 1)
+                entries: cython.p_short = table.entries + row * table.count
+                nearest: cython.short = min(1 + batch[item, 2] // table.quantum, LARGEST_ENTRY)
+                if table.coarseness and entries[self.index]:
+                    spread: cython.short = absolute(nearest - entries[self.index])
+                    table.spreads[row] = max(table.spreads[row], spread)
+                    continue
                 entries[self.index] = nearest
                 if nearest > self.furthest:
                     for other in range(self.index):

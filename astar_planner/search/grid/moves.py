@@ -1,46 +1,65 @@
 # cython: annotation_typing=True
-"""Which steps are worth taking from a cell.
+"""Which steps are worth taking from a cell, and what they gain.
 
-Directions count anticlockwise from +x, so odd ones are diagonal. A set of moves is a bit mask, and
-`around[direction]` is the offset of that neighbour, repeated so that directions up to 15 are valid.
+Directions count anticlockwise from +x, so odd ones are diagonal. `around[direction]` is the offset
+of that neighbour, repeated so that directions up to 15 are valid.
 
-Of the many routes of equal cost, the search follows only those that take their diagonal steps
-first (with 4 neighbours, their vertical ones). A step is dropped if the previous cell has another
-way to its end that is cheaper, or as cheap and in that order. Some optimal route always remains.
+A branch on the map's contents is often mispredicted. So a move that is blocked or dropped is mostly
+made all the same, at a cost so high that it improves nothing.
 """
 
 import cython
-from cython.cimports.astar_planner.search.bits import leading_zeros, trailing_zeros
-from cython.cimports.astar_planner.search.grid.terrain import Terrain
+from cython.cimports.astar_planner.search.bits import prefetch
+from cython.cimports.astar_planner.search.frontier import Entry
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def legal_moves(
-    terrain: Terrain, cell: cython.p_uchar, around: cython.pointer(cython.Py_ssize_t)
-) -> cython.int:
-    """The moves to passable neighbours. A diagonal needs both cells beside it to be passable."""
-    passable: cython.int = 0
+def _blocked() -> cython.longlong:
+    """Above every state, and one bit that no other cost has."""
+    return cython.cast(cython.longlong, 1) << 60
+
+
+def set_board(board, terrain, states):
+    index: cython.int
+    for index in range(256):
+        passable: cython.bint = terrain.straight[index] < terrain.blocked
+        board.straight[index] = terrain.straight[index] << 4 if passable else _blocked()
+        board.diagonal[index] = terrain.diagonal[index] << 4 if passable else _blocked()
+    for index in range(8):
+        board.step_x[index] = (index < 2 or index == 7) - (2 < index < 6)
+        board.step_y[index] = (0 < index < 4) - (index > 4)
+        board.around[index] = board.step_y[index] * terrain.width + board.step_x[index]
+        board.around[index + 8] = board.around[index]
+    board.width, board.connectivity = terrain.width, terrain.connectivity
+    board.cells, board.states = terrain.cells, states
+
+
+def legal_moves(board, parents, count, gains):
+    """Make every move that cuts no blocked corner. Returns the end of the `gains` written."""
+    index: cython.int
     direction: cython.int
-    for direction in range(8):
-        passable |= (terrain.straight[cell[around[direction]]] < terrain.blocked) << direction
-    straight: cython.int = passable & 0x55
-    if terrain.connectivity == 4:
-        return straight
-    return straight | (passable & (straight << 1) & (straight >> 1 | straight << 7))
+    for index in range(count):
+        parent: cython.pointer(Entry) = parents[index]
+        place: cython.Py_ssize_t = parent.y * board.width + parent.x
+        cell: cython.p_uchar = board.cells + place
+        for direction in range(8):
+            offset: cython.Py_ssize_t = board.around[direction]
+            cost: cython.longlong = board.straight[cell[0]] + board.straight[cell[offset]]
+            if direction & 1:
+                if board.connectivity == 4:
+                    continue
+                cost = board.diagonal[cell[0]] + board.diagonal[cell[offset]]
+                cost += board.straight[cell[board.around[direction - 1]]] & _blocked()
+                cost += board.straight[cell[board.around[direction + 1]]] & _blocked()
+            gains = _move(gains, parent, board.states + place + offset, cost, direction)
+    return gains
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def useful_moves(
-    terrain: Terrain,
-    cell: cython.p_uchar,
-    around: cython.pointer(cython.Py_ssize_t),
-    direction: cython.int,
-) -> cython.int:
-    """The moves that an optimal route arriving along `direction` may need.
+def useful_moves(board, parents, count, gains):
+    """Make only the moves that an optimal route may need. All parents arrived in the same way.
 
         Arriving straight:               Arriving diagonally:
 
@@ -48,87 +67,146 @@ def useful_moves(
         previous  HERE    ahead          behind    HERE     .
         .         .       .              previous  .        .
 
-    The dots mirror the named cells on the other side. A route through HERE never needs `behind`
-    or `previous` next, as `previous` reaches those in one step. That leaves, on each side:
+    The dots mirror the named cells. A move from HERE is dropped if `previous` has another way to
+    its end that is cheaper, or as cheap and with a better last step. A straight step is better
+    than a diagonal one; with 4 neighbours, a horizontal one is better than a vertical one.
 
-    - Arriving straight, a turn to `beside` is needed unless previous -> beside is cheaper. A veer
-      to `oblique` is needed unless previous -> beside -> oblique is as cheap.
-    - Arriving diagonally, a turn to `beside` is needed unless previous -> behind -> beside is as
-      cheap. The straight step to `oblique` is always kept.
-    - With 4 neighbours, a turn to `beside` is needed unless previous -> behind -> beside is
-      cheaper, or as cheap with its vertical step first.
+    - `behind` is always dropped, as `previous` reaches it in one step. `ahead` never is.
+    - Arriving straight, `beside` competes with previous -> beside, and `oblique` with
+      previous -> beside -> oblique.
+    - Arriving diagonally or with 4 neighbours, `beside` competes with previous -> behind -> beside.
 
-    Each dropped pair of steps has a replacement that is cheaper, or as cheap and earlier in the
-    order. Replacing such pairs in an optimal route must therefore end, at an optimal route that
-    has none. On flat ground only `ahead` survives a straight arrival, which is what allows runs.
+    Every cell still gets its true cost. Of its cheapest routes, take one with the best last step.
+    Had that step been dropped, the other way would be a cheaper route or have a better last step.
+    On flat ground only `ahead` survives a straight arrival, which is what allows runs.
     """
-    straight: cython.p_longlong = terrain.straight
-    diagonal: cython.p_longlong = terrain.diagonal
-    blocked: cython.longlong = terrain.blocked
-    around += direction
-    here: cython.int = cell[0]
-    previous: cython.int = cell[around[4]]
-    ahead: cython.bint = straight[cell[around[0]]] < blocked
-    moves: cython.int = 0
-    side: cython.int
-    for side in range(2):
-        # The neighbours at 45, 90 and 135 degrees to the left, then to the right.
-        veer: cython.int = 7 if side else 1
-        turn: cython.int = 6 if side else 2
-        oblique: cython.int = cell[around[veer]]
-        beside: cython.int = cell[around[turn]]
-        behind: cython.int = cell[around[5 if side else 3]]
-        can_veer: cython.bint = straight[oblique] < blocked
-        can_turn: cython.bint = straight[beside] < blocked
-        if terrain.connectivity == 4:
-            can_veer = False
-            can_turn &= straight[behind] + (direction >> 1 & 1) > straight[here]
-        elif direction & 1:
-            ahead &= can_veer
-            can_turn &= can_veer & (
-                straight[previous] + 2 * straight[behind] + straight[beside]
-                > diagonal[previous] + 2 * diagonal[here] + diagonal[beside]
-            )
-        else:
-            via_here: cython.longlong = straight[previous] + straight[here]
-            direct: cython.longlong = diagonal[previous] + diagonal[beside]
-            direct += straight[behind] & blocked  # That diagonal may not cut a blocked corner.
-            can_veer &= (
-                ahead
-                & can_turn
-                & (
-                    direct + straight[beside] + straight[oblique]
-                    > via_here + diagonal[here] + diagonal[oblique]
-                )
-            )
-            can_turn &= direct >= via_here + straight[here] + straight[beside]
-        moves |= can_veer << veer | can_turn << turn
-    moves = (moves | ahead) << direction
-    return (moves | moves >> 8) & 0xFF
+    index: cython.int
+    if board.connectivity == 4:
+        for index in range(count):
+            gains = _among_four(board, parents[index], gains)
+    elif count and parents[0].state & 1:
+        for index in range(count):
+            gains = _after_diagonal(board, parents[index], gains)
+    else:
+        for index in range(count):
+            gains = _after_straight(board, parents[index], gains)
+    return gains
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def run_length(terrain: Terrain, x: cython.int, y: cython.int, direction: cython.int) -> cython.int:
-    """Straight steps from (x, y) to the next cell that is not flat."""
-    stops = terrain.stops_by_row + y * terrain.row_words
-    origin: cython.int = x
-    if direction & 2:
-        stops = terrain.stops_by_col + x * terrain.col_words
-        origin = y
-    place: cython.int
-    bits: cython.ulonglong
-    if direction < 4:
-        place = origin + 1
-        bits = stops[place >> 6] >> (place & 63)
-        while not bits:
-            place = (place | 63) + 1
-            bits = stops[place >> 6]
-        return place + trailing_zeros(bits) - origin
-    place = origin - 1
-    bits = stops[place >> 6] << (63 - (place & 63))
-    while not bits:
-        place = (place & ~63) - 1
-        bits = stops[place >> 6]
-    return origin - place + leading_zeros(bits)
+def _after_straight(
+    board: cython.pointer(Board), parent: cython.pointer(Entry), gains: cython.pointer(Gain)
+) -> cython.pointer(Gain):
+    straight: cython.p_longlong = board.straight
+    diagonal: cython.p_longlong = board.diagonal
+    place: cython.Py_ssize_t = parent.y * board.width + parent.x
+    cell: cython.p_uchar = board.cells + place
+    stored: cython.p_longlong = board.states + place
+    arrival: cython.int = parent.state & 7
+    forward: cython.Py_ssize_t = board.around[arrival]
+    sideways: cython.Py_ssize_t = board.around[arrival + 2]
+    here: cython.longlong = straight[cell[0]]
+    here_diagonal: cython.longlong = diagonal[cell[0]]
+    ahead: cython.longlong = straight[cell[forward]]
+    # How much dearer `previous` is to leave diagonally than it is to step from there to here.
+    start: cython.longlong = diagonal[cell[-forward]] - straight[cell[-forward]] - here
+    prefetch(stored + 3 * forward)
+    gains = _move(gains, parent, stored + forward, here + ahead, arrival)
+    side: cython.int
+    for side in range(2):
+        beside: cython.longlong = straight[cell[sideways]]
+        oblique: cython.Py_ssize_t = cell[sideways + forward]
+        rival: cython.longlong = start + diagonal[cell[sideways]]
+        rival += straight[cell[sideways - forward]] & _blocked()  # It may not cut that corner.
+        if rival >= here + beside:
+            gains = _move(gains, parent, stored + sideways, here + beside, arrival + 2 + 4 * side)
+        cost: cython.longlong = here_diagonal + diagonal[oblique]
+        # The sign of the difference, shifted into every bit, tells that the rival is as cheap.
+        dropped: cython.longlong = (rival + beside + straight[oblique] - cost - 1) >> 63
+        cost += (dropped | ahead | beside) & _blocked()
+        gains = _move(gains, parent, stored + sideways + forward, cost, arrival + 1 + 6 * side)
+        sideways = -sideways
+    return gains
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _after_diagonal(
+    board: cython.pointer(Board), parent: cython.pointer(Entry), gains: cython.pointer(Gain)
+) -> cython.pointer(Gain):
+    straight: cython.p_longlong = board.straight
+    diagonal: cython.p_longlong = board.diagonal
+    place: cython.Py_ssize_t = parent.y * board.width + parent.x
+    cell: cython.p_uchar = board.cells + place
+    stored: cython.p_longlong = board.states + place
+    arrival: cython.int = parent.state & 7
+    forward: cython.Py_ssize_t = board.around[arrival]
+    here: cython.longlong = straight[cell[0]]
+    here_diagonal: cython.longlong = diagonal[cell[0]]
+    start: cython.longlong = straight[cell[-forward]] - diagonal[cell[-forward]] - here_diagonal
+    corners: cython.longlong = 0
+    prefetch(stored + 3 * forward)
+    side: cython.int
+    for side in range(2):
+        veer: cython.int = arrival + 1 + 6 * side
+        to_oblique: cython.Py_ssize_t = board.around[veer]
+        to_beside: cython.Py_ssize_t = 2 * to_oblique - forward
+        oblique: cython.longlong = straight[cell[to_oblique]]
+        corners |= oblique
+        gains = _move(gains, parent, stored + to_oblique, here + oblique, veer)
+        cost: cython.longlong = here_diagonal + diagonal[cell[to_beside]]
+        if start + 2 * straight[cell[to_oblique - forward]] + straight[cell[to_beside]] > cost:
+            cost += oblique & _blocked()
+            gains = _move(gains, parent, stored + to_beside, cost, arrival + 2 + 4 * side)
+    cost = here_diagonal + diagonal[cell[forward]] + (corners & _blocked())
+    return _move(gains, parent, stored + forward, cost, arrival)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _among_four(
+    board: cython.pointer(Board), parent: cython.pointer(Entry), gains: cython.pointer(Gain)
+) -> cython.pointer(Gain):
+    straight: cython.p_longlong = board.straight
+    place: cython.Py_ssize_t = parent.y * board.width + parent.x
+    cell: cython.p_uchar = board.cells + place
+    stored: cython.p_longlong = board.states + place
+    arrival: cython.int = parent.state & 7
+    forward: cython.Py_ssize_t = board.around[arrival]
+    here: cython.longlong = straight[cell[0]]
+    wins_ties: cython.int = arrival >> 1 & 1  # After a vertical step, a turn is horizontal.
+    side: cython.int
+    for side in range(2):
+        turn: cython.int = arrival + 2 + 4 * side
+        sideways: cython.Py_ssize_t = board.around[turn]
+        if straight[cell[sideways - forward]] + wins_ties > here:
+            gains = _move(gains, parent, stored + sideways, here + straight[cell[sideways]], turn)
+    return _move(gains, parent, stored + forward, here + straight[cell[forward]], arrival)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _move(
+    gains: cython.pointer(Gain),
+    parent: cython.pointer(Entry),
+    stored: cython.p_longlong,
+    cost: cython.longlong,
+    direction: cython.int,
+) -> cython.pointer(Gain):
+    """Write the move to `gains`, and step past it only if it has improved the `stored` state."""
+    before: cython.longlong = stored[0]
+    state: cython.longlong = (parent.state & ~15) - cost
+    improves: cython.longlong = (before - state) >> 63  # All ones, or none.
+    state |= direction & 7
+    stored[0] = before ^ ((before ^ state) & improves)
+    gains.state, gains.before, gains.parent = state, before, parent
+    return gains - improves

@@ -6,7 +6,8 @@ cdef enum:
 
 @cython.final
 cdef class Terrain:
-    cdef readonly object grid, weights, passable, regions
+    cdef readonly object grid, weights
+    cdef object _regions
     cdef readonly int connectivity, width, height
     cdef readonly double least_weight
     cdef unsigned char* cells
@@ -18,6 +19,8 @@ cdef class Terrain:
     cdef long long straight[256]
     cdef long long diagonal[256]
     cdef long long blocked, least_straight, least_diagonal, dearest_route
+
+    cdef void _place_on(self, object grid) except *
 
 cdef inline double step_cost(Terrain terrain, unsigned char* cell, int rows, int cols) noexcept nogil:
     """The cost in cells from `cell` to its neighbour `rows` and `cols` away, or INFINITY.

@@ -2,9 +2,13 @@
 """A grid under one cost model: the immutable graph that a search runs on."""
 
 import math
+from typing import Any
 
 import cython
 import numpy as np
+from cython.cimports.astar_planner.search.grid.layout import Layout
+from cython.cimports.libc.math import ceil, rint
+from cython.cimports.libc.string import memcpy
 
 from astar_planner.maps import INSCRIBED, MAX_PASSABLE, UNKNOWN
 from astar_planner.search.grid.padded import PaddedGrid
@@ -18,40 +22,54 @@ class Terrain:
     """A step costs the sum of its two cells' entries in `straight` or `diagonal`."""
 
     def __init__(self, grid: PaddedGrid, weights: np.ndarray, connectivity: int) -> None:
-        self.grid = grid
         self.weights = weights
         self.connectivity = connectivity
-        self.height, self.width = grid.cells.shape
-        unknown_passable = math.isfinite(weights[UNKNOWN])
-        self.passable = grid.known | grid.unknown if unknown_passable else grid.known
-        self.regions = Regions(self.passable)
-
-        cells: cython.uchar[:, ::1] = grid.cells
-        by_row: cython.ulonglong[:, ::1] = grid.stops_by_row
-        by_col: cython.ulonglong[:, ::1] = grid.stops_by_col
-        openness: cython.uchar[:, ::1] = grid.openness
-        self.openness = cython.address(openness[0, 0])
-        self.cells = cython.address(cells[0, 0])
-        self.stops_by_row, self.row_words = cython.address(by_row[0, 0]), by_row.shape[1]
-        self.stops_by_col, self.col_words = cython.address(by_col[0, 0]), by_col.shape[1]
-
-        # Dearer than any few real steps, so that comparisons with a blocked detour need no test.
         self.blocked = 1 << 40
-        halves = weights * (UNIT / 2)
-        self.weight = weights.tolist()
-        self.straight = np.minimum(np.rint(halves), self.blocked).astype(np.int64).tolist()
-        # Rounding up keeps the Euclidean heuristic admissible.
-        diagonals = np.ceil(np.array(self.straight) * math.sqrt(2))
-        self.diagonal = diagonals.astype(np.int64).tolist()
+        values: cython.double[::1] = np.array(weights, float)
+        cost: cython.int
+        for cost in range(256):
+            self.weight[cost] = values[cost]
+            half: cython.double = min(rint(values[cost] * (1 << UNIT_BITS - 1)), self.blocked)
+            self.straight[cost] = cython.cast(cython.longlong, half)
+            # Rounding up keeps the Euclidean heuristic admissible.
+            self.diagonal[cost] = cython.cast(cython.longlong, ceil(half * M_SQRT2))
+        self._place_on(grid)
 
-        least: cython.int = grid.cells.min()
-        if least >= INSCRIBED:
-            least = UNKNOWN if unknown_passable else MAX_PASSABLE
+    def on(self, grid: PaddedGrid) -> Any:
+        """The same cost model on another grid."""
+        terrain: Terrain = Terrain.__new__(Terrain)
+        terrain.weights, terrain.connectivity = self.weights, self.connectivity
+        terrain.blocked = self.blocked
+        memcpy(terrain.weight, self.weight, cython.sizeof(self.weight))
+        memcpy(terrain.straight, self.straight, cython.sizeof(self.straight))
+        memcpy(terrain.diagonal, self.diagonal, cython.sizeof(self.diagonal))
+        terrain._place_on(grid)
+        return terrain
+
+    @property
+    def crosses_unknown(self) -> bool:
+        return math.isfinite(self.weight[UNKNOWN])
+
+    @property
+    def regions(self) -> Regions:
+        """Labelled when first asked for."""
+        if self._regions is None:
+            self._regions = Regions(self.grid, self.crosses_unknown)
+        return self._regions
+
+    def _place_on(self, grid):
+        self.grid = grid
+        layout: Layout = grid.layout
+        self.height, self.width = layout.planes.height, layout.planes.width
+        self.cells, self.openness = layout.planes.cells, layout.planes.openness
+        self.stops_by_row, self.row_words = layout.planes.stops_by_row, layout.planes.row_words
+        self.stops_by_col, self.col_words = layout.planes.stops_by_col, layout.planes.col_words
+        dearest: cython.int = UNKNOWN if self.crosses_unknown else MAX_PASSABLE
+        least: cython.int = layout.least if layout.least < INSCRIBED else dearest
         self.least_weight = self.weight[least]
         self.least_straight = 2 * self.straight[least]
         self.least_diagonal = 2 * self.diagonal[least]
-        dearest = self.diagonal[UNKNOWN if unknown_passable else MAX_PASSABLE]
-        self.dearest_route = 2 * dearest * grid.cells.size
+        self.dearest_route = 2 * self.diagonal[dearest] * self.height * self.width
 
 
 def route_cost(terrain: Terrain, route: cython.int[:, ::1]) -> float:

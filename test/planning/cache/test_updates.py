@@ -5,11 +5,10 @@ import time
 import numpy as np
 import pytest
 from grids import cost_of_route, random_box, random_cell, random_costs, room, true_costs, weights_of
+from scipy import ndimage
 
 from astar_planner import Costmap, Planner, PlanningError
-from astar_planner.maps import changed_window
 from astar_planner.planning import BackgroundPreparer
-from astar_planner.search.grid.padded import PaddedGrid
 
 WALLS = [np.s_[:60, 40], np.s_[20:, 80]]
 ENDS = (0.5, 0.5), (5.5, 3.5)
@@ -54,18 +53,6 @@ def test_plans_stay_optimal_through_raising_lowering_and_preparing(seed):
             assert plan.cost == pytest.approx(cost_of_route(weights, plan.cells, connectivity))
 
 
-def test_a_patched_grid_equals_a_fresh_one():
-    random = np.random.default_rng(1)
-    costs = np.zeros((150, 203), np.uint8)
-    grid = PaddedGrid(costs)
-    for _ in range(60):
-        earlier = costs.copy()
-        costs[random_box(random, costs.shape, 40)] += 51
-        grid, fresh = PaddedGrid(costs, grid, changed_window(earlier, costs)), PaddedGrid(costs)
-        for name in ("cells", "known", "unknown", "stops_by_row", "stops_by_col", "openness"):
-            np.testing.assert_array_equal(getattr(grid, name), getattr(fresh, name))
-
-
 def test_landmarks_save_work():
     planner = Planner(room(walls=WALLS))
     cold = planner.plan(*ENDS)
@@ -75,17 +62,68 @@ def test_landmarks_save_work():
     assert 0 < prepared.expanded < cold.expanded / 4
 
 
-def test_tables_outlive_raised_costs_but_not_lowered_ones():
+def test_tables_outlive_changes_but_not_another_map():
     planner = Planner(room(walls=WALLS))
     planner.prepare()
     planner.update(room(walls=[*WALLS, np.s_[5:8, 100:103]]))
     assert planner.prepared
-    planner.update(room(walls=WALLS[:1]))
+    planner.update(room(walls=WALLS, resolution=0.1))
     assert not planner.prepared
     planner.update(room(walls=WALLS))
     assert planner.prepared
-    planner.update(room(walls=WALLS, origin=(1, 0, 0)))
+
+
+def test_a_cleared_costmap_leaves_the_tables_as_good_as_they_were():
+    planner = Planner(room(walls=WALLS))
+    planner.prepare()
+    before = planner.estimates_to(ENDS[1])
+    planner.update(room())
     assert not planner.prepared
+    planner.update(room(walls=WALLS))
+    np.testing.assert_array_equal(planner.estimates_to(ENDS[1]), before)
+
+
+def test_tables_stay_with_the_ground_when_the_origin_moves():
+    whole = room(walls=WALLS)
+    planner = Planner(whole)
+    planner.prepare()
+    before = planner.estimates_to(ENDS[1])
+    grown = np.pad(whole.costs, ((7, 0), (13, 5)), constant_values=255)
+    planner.update(Costmap(grown, origin=(-13 * 0.05, -7 * 0.05)))
+    np.testing.assert_array_equal(planner.estimates_to(ENDS[1])[7:, 13:-5], before)
+
+
+def test_a_freed_cell_costs_the_tables_little():
+    costmap = room(walls=WALLS)
+    planner = Planner(costmap)
+    planner.prepare()
+    before = planner.estimates_to(ENDS[1])[10, 10]
+    assert 0 < costmap.costs[30, 46] < 253
+    planner.update(costmap.patched(30, 46, [[0]]))
+    assert before - 3 * 0.05 < planner.estimates_to(ENDS[1])[10, 10] < before
+
+
+def test_tables_built_under_laser_noise_guide_under_other_noise():
+    random = np.random.default_rng(1)
+    walls = room(walls=WALLS, inflate=False).costs == 254
+
+    def noisy():
+        marks = ndimage.maximum_filter(walls, 5) & (random.random(walls.shape) < 0.1)
+        return Costmap(254 * (walls | marks)).inflated()
+
+    planner = Planner(noisy())
+    planner.prepare()
+    for _ in range(10):
+        planner.update(noisy())
+        plan = planner.plan(*ENDS)
+        assert planner.estimates_to(ENDS[1])[10, 10] > 0.85 * plan.cost
+
+
+def test_new_goals_from_one_start_share_a_search():
+    planner = Planner(room(walls=WALLS))
+    for goal in (5.5, 3.5), (5.5, 3.0):
+        first = planner.plan(ENDS[0], goal)
+    assert planner.plan(ENDS[0], (5.0, 3.0)).expanded < first.expanded / 10
 
 
 def test_tables_settle_while_an_obstacle_wanders():
@@ -110,11 +148,20 @@ def test_tables_from_an_empty_map_are_replaced_once_it_fills():
     assert planner.plan(*ENDS).expanded < before / 4
 
 
-@pytest.mark.parametrize(("megabytes", "prepared"), [(0, False), (0.1, False), (0.2, True)])
-def test_tables_keep_to_their_budget(megabytes, prepared):
+@pytest.mark.parametrize("megabytes", [0.01, 0.03, 0.1, 0.2, 1])
+def test_tables_grow_coarser_to_keep_to_their_budget(megabytes):
     planner = Planner(room(walls=WALLS), landmark_memory=megabytes)
     planner.prepare()
-    assert planner.prepared == prepared
+    (guide,) = planner._cache.current.guides
+    assert sum(array.nbytes for array in guide.table.arrays[1:]) <= megabytes * 1e6 + 100
+    assert planner.estimates_to(ENDS[1])[10, 10] > 0.7 * planner.plan(*ENDS).cost
+
+
+def test_prepare_says_when_no_tables_fit():
+    planner = Planner(room(walls=WALLS), landmark_memory=0.001)
+    with pytest.warns(RuntimeWarning, match="landmark_memory"):
+        planner.prepare()
+    assert not planner.prepared
 
 
 def test_other_options_share_tables_only_under_the_same_cost_model():

@@ -114,7 +114,7 @@ def test_a_tour_takes_the_cheapest_of_all_orders(seed, end):
 
 @pytest.mark.parametrize(
     "options",
-    [{"heuristic_weight": 1.5}, {"heuristic_weight": math.inf}, {"heuristic": "manhattan"}],
+    [{"heuristic_weight": 3}, {"heuristic_weight": math.inf}, {"heuristic": "manhattan"}],
 )
 def test_the_bound_of_a_hasty_tour_is_proved(options):
     bounds = []

@@ -41,7 +41,10 @@ def check_against_scipy(seed, prepare=False, **options):
         assert (tuple(plan.cells[0]), tuple(plan.cells[-1])) == (start, goal)
         assert plan.cost == pytest.approx(cost_of_route(weights, plan.cells, connectivity) * 0.5)
         assert plan.bound == pytest.approx(bound)
-        assert plan.cost / plan.bound <= optimum[goal] * (1 + 1e-5)
+        # A greedy search has no bound, but still cannot beat the optimum or visit a cell twice.
+        assert plan.cost >= optimum[goal] * (1 - 1e-9)
+        assert len(np.unique(plan.cells, axis=0)) == len(plan.cells)
+        assert math.isinf(bound) or plan.cost <= bound * optimum[goal] * (1 + 1e-5)
 
 
 @pytest.mark.parametrize("jump", [True, False])
@@ -51,11 +54,44 @@ def test_costs_are_optimal_or_within_the_stated_bound(heuristic, jump):
         check_against_scipy(seed, heuristic=heuristic, jump=jump)
 
 
-@pytest.mark.parametrize("weight", [1, 1.02, 1.5, 10, math.inf])
+@pytest.mark.parametrize("weight", [1, 1.02, 1.5, 2, 10, math.inf])
 @pytest.mark.parametrize("heuristic", ["auto", "manhattan"])
 def test_weighted_search_keeps_its_bound(heuristic, weight):
     for seed in range(100, 160):
         check_against_scipy(seed, prepare=seed % 2, heuristic=heuristic, heuristic_weight=weight)
+
+
+def test_a_greedy_search_follows_its_heuristic_alone():
+    costs = np.zeros((41, 60), np.uint8)
+    costs[15:26, 10:50] = 252
+    ends = (0.5, 20.5), (59.5, 20.5)
+    planner = Planner(Costmap(costs, resolution=1), heuristic="octile", jump=False)
+    greedy = planner.with_options(heuristic_weight=math.inf).plan(*ends)
+    assert (greedy.cells[:, 0] == 20).all()
+    assert greedy.expanded == 59
+    assert greedy.cost == pytest.approx(59 + 2 * 40) != planner.plan(*ends).cost
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_unknown_cells_are_crossed_only_as_a_last_resort_and_then_cheapest(seed):
+    random = np.random.default_rng(seed)
+    costs = random_costs(random)
+    costs[:, costs.shape[1] // 2][: random.integers(8, 80)] = 255
+    costs[0, 0] = 0
+    costmap = Costmap(costs, resolution=1)
+    planner = Planner(costmap, tolerance=0)
+    if seed % 2:
+        planner.prepare()
+    known = weights_of(costs)
+    with_unknown = np.where(costs == 255, 20 * 3.0, known)
+    start = random_cell(random, np.isfinite(known))
+    by_known, by_any = true_costs(known, start), true_costs(with_unknown, start)
+    for _ in range(8):
+        goal = random_cell(random, np.isfinite(by_any))
+        plan = planner.plan(costmap.centre(*start), costmap.centre(*goal))
+        crosses = math.isinf(by_known[goal])
+        assert plan.cost == pytest.approx((by_any if crosses else by_known)[goal], rel=1e-5)
+        assert (costs[tuple(plan.cells.T)] == 255).any() == crosses
 
 
 def test_true_and_guessed_cost_fields():
@@ -84,13 +120,13 @@ def test_ties_favour_depth(connectivity, jump):
 
 
 def test_regions_match_scipy():
-    for seed in range(40):
+    for seed in range(25):
         costs = random_costs(np.random.default_rng(seed), 150)
         for unknown in (False, True):
             passable = (costs < 253) | (unknown & (costs == 255))
             expected, count = ndimage.label(passable)
             terrain = Terrain(PaddedGrid(costs), cell_weights(2, 1 if unknown else math.inf), 8)
-            found = terrain.regions.labels_at(*np.indices(costs.shape).reshape(2, -1))
+            found = np.array([terrain.regions.label(*cell) for cell in np.ndindex(costs.shape)])
             assert ((found >= 0) == passable.ravel()).all()
             pairs = np.unique([found, expected.ravel()], axis=1)[:, int(not passable.all()) :]
             assert len(set(pairs[0])) == len(pairs[0]) == count

@@ -1,0 +1,114 @@
+"""The costs that landmark tables are built on. All are padded, and 253 is any blocked cell.
+
+Any floor is safe, since a table is kept true when cells fall below it. But it guides best on a
+floor that is close beneath the map and seldom undercut.
+"""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from astar_planner.maps import INSCRIBED, LETHAL, MAX_PASSABLE, UNKNOWN
+from astar_planner.maps.costs import Grid, looked_up
+from astar_planner.maps.windows import grown, shifted
+from astar_planner.search.grid.terrain import Terrain
+
+# A floor is dropped once this share of its passable cells cost this much more on the map.
+_WORN_SHARE = 0.1
+_WORN_COST = 64
+
+_NOISE_CELLS = 3.0  # How far in front of a wall a laser may mark it.
+_NOISY_METRES = 4.0
+_SURFACE_PER_SPECK = 35
+_FEWEST_SPECKS = 3
+_PERSON_METRES = 0.25, 0.75
+_STEPS_PER_CELL = 4  # Distances are bytes.
+
+
+def levels_of(terrain: Terrain) -> Grid:
+    """The terrain's own costs, as a floor."""
+    levels = np.minimum(np.arange(256), INSCRIBED)
+    levels[UNKNOWN] = MAX_PASSABLE if terrain.crosses_unknown else INSCRIBED
+    return looked_up(levels, terrain.grid.cells)
+
+
+def lower_to(levels: Grid, floor: Grid, shift: tuple[int, int]) -> bool:
+    """Lower the levels to an earlier floor, so that passing obstacles wash out.
+
+    A floor that has come to understate much of the map is ignored, and the result is then false.
+    """
+    rows, cols = (slice(1, size - 1) for size in levels.shape)
+    there = grown(shifted((rows, cols), *shift), 0, floor.shape)
+    if any(span.start >= span.stop for span in there):
+        return False
+    now, before = levels[shifted(there, -shift[0], -shift[1])], floor[there]
+    understated = np.count_nonzero(cv2.subtract(now, before) > _WORN_COST)
+    if understated > _WORN_SHARE * np.count_nonzero(before < INSCRIBED):
+        return False
+    np.minimum(now, before, out=now)
+    return True
+
+
+def forgiving_floor(terrain: Terrain, resolution: float) -> Grid | None:
+    """The costs as they would be without laser noise and passers-by; None if it shows no noise.
+
+    Where walls look noisy, each cell gets the cost that the map has a little further from a wall.
+    """
+    cells = terrain.grid.costs
+    walls = (cells == LETHAL).view(np.uint8)
+    noisy = _noisy(walls, resolution)
+    if not noisy.any():
+        return None
+    cost_at = _least_cost_by_distance(cells, _distances(walls))
+    _remove_passers_by(walls, noisy, resolution)
+    distances = _distances(walls)
+    cv2.add(distances, noisy * np.uint8(_NOISE_CELLS * _STEPS_PER_CELL), distances)
+    costs = looked_up(cost_at, distances)
+    costs[(cells == UNKNOWN) | walls.view(bool)] = INSCRIBED
+    levels = levels_of(terrain)
+    np.minimum(levels[1:-1, 1:-1], costs, out=levels[1:-1, 1:-1])
+    return levels
+
+
+def _noisy(walls: Grid, resolution: float) -> Grid:
+    """1 in and round the places where lone lethal cells are a fair share of the walls' surface."""
+    side = (2 * min(round(_NOISY_METRES / 2 / resolution), 127) + 1,) * 2
+    nearby = cv2.boxFilter(walls, -1, (3, 3), normalize=False)
+    lone, surface = (
+        cv2.boxFilter(walls & cells, cv2.CV_16U, side, normalize=False)
+        for cells in (nearby == 1, nearby < 9)
+    )
+    speckled = (lone >= _FEWEST_SPECKS) & (lone > surface // _SURFACE_PER_SPECK)
+    return np.asarray(cv2.dilate(speckled.view(np.uint8), np.ones(side, np.uint8)))
+
+
+def _remove_passers_by(walls: Grid, noisy: Grid, resolution: float) -> None:
+    """Clear the free-standing obstacles that are as large and as solid as a person."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(walls, connectivity=8)
+    sides = stats[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]]
+    least, most = (metres / resolution for metres in _PERSON_METRES)
+    fits = ((sides >= least) & (sides <= most)).all(axis=1)
+    for label in np.flatnonzero(fits & (2 * stats[:, cv2.CC_STAT_AREA] > sides.prod(axis=1))):
+        col, row, width, height, _ = stats[label]
+        box = np.s_[row : row + height, col : col + width]
+        if noisy[grown(box, round(_NOISY_METRES / resolution), walls.shape)].any():
+            walls[box][labels[box] == label] = 0
+
+
+def _least_cost_by_distance(cells: Grid, distances: Grid) -> Grid:
+    """The map's inflation, read from a sample of its cells."""
+    least = np.full(256, INSCRIBED, np.uint8)
+    sample = np.s_[:: 1 + cells.size // 200_000]
+    np.minimum.at(least, distances[sample].ravel(), cells[sample].ravel())
+    # A distance that no passable cell has takes the cost of the next that one has, or of the last.
+    seen = np.flatnonzero(least < INSCRIBED)
+    if seen.size:
+        later = seen[np.minimum(np.searchsorted(seen, np.arange(256)), seen.size - 1)]
+        least[seen[0] :] = np.minimum.accumulate(least[later])[seen[0] :]
+    return least
+
+
+def _distances(walls: Grid) -> Grid:
+    exact = cv2.distanceTransform(1 - walls, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    return np.asarray(cv2.convertScaleAbs(cv2.min(exact, 255.0, exact), alpha=_STEPS_PER_CELL))
