@@ -21,6 +21,8 @@ endif()
 if(nav2_core_VERSION VERSION_GREATER_EQUAL 1.5)
   target_compile_features(${PROJECT_NAME} PRIVATE cxx_std_20)
 endif()
+# Nav2 also exports its costmap layers, whose factories are lost if we load them before it does.
+target_link_options(${PROJECT_NAME} PRIVATE "LINKER:--as-needed")
 # This finds a libpython that is outside the system's folders.
 set_target_properties(${PROJECT_NAME} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 

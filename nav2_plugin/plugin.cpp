@@ -217,6 +217,7 @@ class AStarPlanner : public nav2_core::GlobalPlanner {
   // Makes the node's parameters say what the planner uses.
   void show_parameters() {
     auto node = node_.lock();
+    if (!node) return;
     for (const auto& [key, used, description] : planner_->parameters()) {
       auto value = std::visit([](auto plain) { return rclcpp::ParameterValue(plain); }, used);
       std::string name = name_ + "." + key;
