@@ -15,7 +15,7 @@ from astar_planner.maps.geometry import Pose
 from astar_planner.nav2.block import Block, Values, description
 from astar_planner.options import PlannerOptions
 from astar_planner.planning import LivePlanner, Plan
-from astar_planner.polygons import Vertex, polygon_text
+from astar_planner.polygons import Vertex, checked_polygon, polygon_text
 from astar_planner.search.polling import Cancel
 
 Log = Callable[[bool, str], None]
@@ -125,7 +125,9 @@ def _remarks(in_file: Values, block: Block) -> list[str]:
 
 
 def _motion(options: PlannerOptions) -> str:
-    shape = f"the outline {options.footprint}" if options.footprint else "a disc"
+    shape = "a disc"
+    if corners := checked_polygon(options.footprint):
+        shape = "an outline of {:.2f} x {:.2f} m".format(*np.ptp(corners, axis=0))
     radius = options.minimum_turning_radius
     turns = f"has a turning radius of {radius:g} m" if radius else "turns on the spot"
     reverses = " and may reverse" if options.has_heading and options.allow_reversing else ""

@@ -34,7 +34,7 @@ DISC = shapely.Point(0, 0).buffer(0.22).exterior.coords
 
 
 def stock_parameters(planner=(), controller=(), footprint=None):
-    """Nav2's own file, with a lighter controller and laser and more patience, for a busy test machine."""
+    """Nav2's own file, made lighter and more patient for a busy test machine."""
     path = get_package_share_path("nav2_bringup") / "params/nav2_params.yaml"
     tree = yaml.safe_load(path.read_bytes())
     tree["bt_navigator"]["ros__parameters"].update(
@@ -129,7 +129,7 @@ def test_a_cart_lines_up_with_a_door():
     with Simulation(stock_parameters(footprint=BODY), costs, (3.8, 0.8, 1.57)) as simulation:
         simulation.start_up()
         simulation.drive(BODY, (7, 2.5, 0))
-        assert "Planning for the outline" in simulation.log
+        assert "Planning for an outline of 0.92 x 0.52 m" in simulation.log
 
 
 def test_a_car_backs_out_of_a_bay_and_drives_off():

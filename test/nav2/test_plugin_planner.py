@@ -63,10 +63,10 @@ def test_a_radius_robot_is_a_disc_and_any_other_has_its_padded_outline(create):
     planner.set_outline(circle.tolist(), (circle + 0.1 * np.sign(circle)).tolist())
     assert planner.lines[-1] == "Planning for a disc that turns on the spot"
     planner.set_outline((circle * (2, 1)).tolist(), (circle * (2, 1)).tolist())
-    assert "outline [[0.44, 0.0]" in planner.lines[-1]
+    assert "outline of 0.88 x 0.44 m" in planner.lines[-1]
     planner.set_outline(CART, np.multiply(CART, 2).tolist())
     planner.change({"minimum_turning_radius": 1, "allow_reversing": True})
-    assert "outline [[0.6, 0.4]" in planner.lines[-1]
+    assert "outline of 1.20 x 0.80 m" in planner.lines[-1]
     assert planner.lines[-1].endswith("turning radius of 1 m and may reverse")
 
 
