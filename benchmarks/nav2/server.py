@@ -107,8 +107,8 @@ class PlannerServer(Session):
         """Return once the server's background work, such as building tables, is over."""
         for _ in range(int(PATIENCE)):
             before = self._ticks()
-            time.sleep(0.3)
-            if self._ticks() <= before + 3:
+            time.sleep(0.5)
+            if self._ticks() <= before + 5:
                 return
 
     def _ticks(self):
