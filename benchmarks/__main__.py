@@ -3,7 +3,7 @@
 import argparse
 from statistics import geometric_mean
 
-from benchmarks import library, quality
+from benchmarks import changing, library, quality
 from benchmarks.chart import save_chart
 from benchmarks.report import Timings, table
 from benchmarks.workload import load_maps, random_pairs
@@ -48,6 +48,11 @@ def main():
         rows = library.map_changes(raw, pairs[:20])
         show_timings(f"{name}: from a change of map to the first plan", rows, first_mean(rows))
 
+    for title, measure in (
+        ("Changing maps, against pyastar2d", changing.workload_table),
+        ("Time with each heuristic_weight, over the time with none", changing.weight_table),
+    ):
+        print(f"## {title}\n\n{measure(maps, changing.MAPS, arguments.seed)}", flush=True)
     rows = library.short_trips(arguments.pairs + 1)
     show_timings("4 m trips", rows, first_mean(rows))
     print(f"## Paths\n\n{quality.smoothing_table(maps, arguments.pairs, arguments.seed)}")

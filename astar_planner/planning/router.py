@@ -19,6 +19,7 @@ from astar_planner.options import PlannerOptions
 from astar_planner.planning.cache.map_cache import GuidedSnapshot
 from astar_planner.planning.plan import Trace
 from astar_planner.planning.recording import Recording
+from astar_planner.search.grid.floor import Landmarks
 from astar_planner.search.grid.heuristic import Heuristic
 from astar_planner.search.grid.kernel import Search
 from astar_planner.search.grid.terrain import Terrain, route_cost
@@ -69,6 +70,8 @@ class Router:
         self._turn = threading.Lock()
         self._search = Search()
         self._tree: _Tree | None = None
+        self._heuristics: list[Heuristic] = []
+        self._guided: tuple[Terrain, tuple[Landmarks, ...]] | None = None  # What those are for.
         self._last_ends: tuple[Cell, Cell] | None = None
         self._starts_repeat = False  # Of the last requests that shared an end, it was the start.
 
@@ -78,7 +81,8 @@ class Router:
         A `used` search that has flooded the map spares later ones their page faults.
         """
         with self._turn:
-            self._tree = self._last_ends = None
+            self._tree = self._last_ends = self._guided = None
+            self._heuristics = []
             self._search = used or Search()
             self._search.release()
 
@@ -106,25 +110,49 @@ class Router:
             if goal == last_goal or start == last_start:
                 self._starts_repeat = goal != last_goal
             wasted = 0
-            if self._tree and self._tree.root == goal and (resumed := self._resume(query, True)):
+            if self._tree and self._tree.root == goal and (resumed := self._resume(query)):
                 if self._still_holds(query, resumed):
                     return resumed
                 wasted = resumed.expanded
-            heuristic = _heuristic_for(query)
-            from_goal = goal == last_goal and _is_auto(query)
-            from_goal = from_goal or self._runs_from_goal(query, heuristic)
-            tree = self._tree
-            if (
-                not from_goal
-                and tree
-                and (tree.root, tree.serial) == (start, guided.snapshot.serial)
-                and tree.heuristic.landmarks is heuristic.landmarks
-                and (resumed := self._resume(query, False))
-            ):
-                return resumed
+            heuristic = self._heuristic_for(query)
+            from_goal = (goal == last_goal and _is_auto(query)) or self._runs_from_goal(
+                query, heuristic
+            )
+            # With exact tables, the better direction saves more than an earlier search does.
+            exact = heuristic.landmarks and heuristic.landmarks is guided.exact_guide
+            may_resume = not from_goal or (goal != last_goal and not exact)
+            if may_resume and self._is_rooted_at_start(query, heuristic):
+                self._search.retarget(goal)
+                return self._finish(query, heuristic, False)
             route = self._search_afresh(query, heuristic, from_goal)
             route.expanded += 0 if record else wasted
             return route
+
+    def _heuristic_for(self, query: _Query) -> Heuristic:
+        """That of an exact table, or else whichever guesses highest for the two ends."""
+        guided, terrain = query.guided, query.terrain
+        guides = guided.guides if terrain is guided.snapshot.terrain else ()
+        if self._guided is None or self._guided[0] is not terrain or self._guided[1] is not guides:
+            name = guided.snapshot.options.heuristic
+            useful = (guided.exact_guide,) if guides and guided.exact_guide else (None, *guides)
+            self._heuristics = [Heuristic(name, terrain, guide) for guide in useful]
+            self._guided = terrain, guides
+        best, *others = self._heuristics
+        if others:
+            highest = best.between(query.start, query.goal)
+            for other in others:
+                if (guess := other.between(query.start, query.goal)) > highest:
+                    best, highest = other, guess
+        return best
+
+    def _is_rooted_at_start(self, query: _Query, heuristic: Heuristic) -> bool:
+        tree = self._tree
+        return bool(
+            tree
+            and tree.root == query.start
+            and tree.terrain is query.terrain
+            and tree.heuristic.landmarks is heuristic.landmarks
+        )
 
     def _runs_from_goal(self, query: _Query, heuristic: Heuristic) -> bool:
         if query.terrain is not query.guided.snapshot.terrain:
@@ -132,7 +160,7 @@ class Router:
             return bool(query.terrain.grid.costs[query.start] != UNKNOWN)
         if not _is_auto(query):
             return False
-        preference: int = heuristic.preference(query.start, query.goal)
+        preference: float = heuristic.preference(query.start, query.goal)
         return preference > 0 if preference else not self._starts_repeat
 
     def _search_afresh(self, query: _Query, heuristic: Heuristic, from_goal: bool) -> Route:
@@ -148,7 +176,7 @@ class Router:
             self._tree = _Tree(root, query.terrain, query.guided.snapshot.serial, heuristic)
         return route
 
-    def _resume(self, query: _Query, from_goal: bool) -> Route | None:
+    def _resume(self, query: _Query) -> Route | None:
         """The tree's route, which is the cheapest on the tree's own map; or None if it has none."""
         assert self._tree
         snapshot, search = query.guided.snapshot, self._search
@@ -166,8 +194,8 @@ class Router:
             label = self._tree.terrain.regions.label
             if label(*query.start) != label(*query.goal):
                 return None
-        search.retarget(query.start if from_goal else query.goal)
-        return self._finish(query, self._tree.heuristic, from_goal)
+        search.retarget(query.start)
+        return self._finish(query, self._tree.heuristic, True)
 
     def _finish(self, query: _Query, heuristic: Heuristic, from_goal: bool) -> Route:
         search, snapshot = self._search, query.guided.snapshot
@@ -203,22 +231,6 @@ def _is_auto(query: _Query) -> bool:
 
 def _allowed_weight(options: PlannerOptions) -> float:
     return 1 if options.heuristic == "zero" else options.heuristic_weight
-
-
-def _heuristic_for(query: _Query) -> Heuristic:
-    """Whichever guesses highest for the two ends. A sound table is used even if it only ties."""
-    name, terrain = query.guided.snapshot.options.heuristic, query.terrain
-    guides = query.guided.guides if terrain is query.guided.snapshot.terrain else ()
-    if guides and not guides[0].undercut and not guides[0].slack:
-        return Heuristic(name, terrain, guides[0])
-    candidates = [Heuristic(name, terrain, guide) for guide in (*guides, None)]
-    return max(
-        candidates,
-        key=lambda each: (
-            each.between(query.start, query.goal),
-            not (each.landmarks and each.landmarks.undercut),
-        ),
-    )
 
 
 def _octile(cell: Cell, box: Window) -> float:

@@ -19,9 +19,11 @@ _WORN_SHARE = 0.1
 _WORN_COST = 64
 
 _NOISE_CELLS = 3.0  # How far in front of a wall a laser may mark it.
+_LASER_METRES = 12.0
 _NOISY_METRES = 4.0
-_SURFACE_PER_SPECK = 35
+_SURFACE_PER_SPECK = 40
 _FEWEST_SPECKS = 3
+_STRAIGHT_CELLS = 7
 _PERSON_METRES = 0.25, 0.75
 _STEPS_PER_CELL = 4  # Distances are bytes.
 
@@ -50,10 +52,11 @@ def lower_to(levels: Grid, floor: Grid, shift: tuple[int, int]) -> bool:
     return True
 
 
-def forgiving_floor(terrain: Terrain, resolution: float) -> Grid | None:
-    """The costs as they would be without laser noise and passers-by; None if it shows no noise.
+def forgiving_floor(terrain: Terrain, levels: Grid, resolution: float) -> Grid | None:
+    """The levels as they would be without laser noise and passers-by; None if none shows.
 
-    Where walls look noisy, each cell gets the cost that the map has a little further from a wall.
+    Where walls look noisy, each cell gets the cost that the map has a little further from a wall,
+    though no further than the nearest stretch that is surely real.
     """
     cells = terrain.grid.costs
     walls = (cells == LETHAL).view(np.uint8)
@@ -64,23 +67,48 @@ def forgiving_floor(terrain: Terrain, resolution: float) -> Grid | None:
     _remove_passers_by(walls, noisy, resolution)
     distances = _distances(walls)
     cv2.add(distances, noisy * np.uint8(_NOISE_CELLS * _STEPS_PER_CELL), distances)
+    np.minimum(distances, _distances(_straight_stretches(walls)), out=distances)
     costs = looked_up(cost_at, distances)
     costs[(cells == UNKNOWN) | walls.view(bool)] = INSCRIBED
-    levels = levels_of(terrain)
+    levels = levels.copy()
     np.minimum(levels[1:-1, 1:-1], costs, out=levels[1:-1, 1:-1])
     return levels
 
 
 def _noisy(walls: Grid, resolution: float) -> Grid:
-    """1 in and round the places where lone lethal cells are a fair share of the walls' surface."""
-    side = (2 * min(round(_NOISY_METRES / 2 / resolution), 127) + 1,) * 2
+    """1 in and round the places where specks are a fair share of the walls' surface.
+
+    A speck is a lone lethal cell just off a wall. Most maps have a few, so they count only if they
+    are that common over a stretch as wide as a laser sees.
+    """
     nearby = cv2.boxFilter(walls, -1, (3, 3), normalize=False)
-    lone, surface = (
-        cv2.boxFilter(walls & cells, cv2.CV_16U, side, normalize=False)
-        for cells in (nearby == 1, nearby < 9)
-    )
-    speckled = (lone >= _FEWEST_SPECKS) & (lone > surface // _SURFACE_PER_SPECK)
-    return np.asarray(cv2.dilate(speckled.view(np.uint8), np.ones(side, np.uint8)))
+    specks = walls & (nearby == 1) & (cv2.boxFilter(walls, -1, (5, 5), normalize=False) > 2)
+    surface = walls & (nearby < 9)
+
+    def speckled(metres: float, fewest: int) -> Grid:
+        """1 in every square of this side that has enough specks."""
+        side = (2 * min(round(metres / 2 / resolution), 127) + 1,) * 2
+        found, needed = (
+            cv2.boxFilter(cells, cv2.CV_16U, side, normalize=False) for cells in (specks, surface)
+        )
+        needed //= _SURFACE_PER_SPECK
+        centres = ((found >= fewest) & (found > needed)).view(np.uint8)
+        return np.asarray(cv2.boxFilter(centres, -1, side, normalize=False) > 0).view(np.uint8)
+
+    widely = speckled(_LASER_METRES, 5 * _FEWEST_SPECKS)
+    if not widely.any():
+        return widely
+    return speckled(_NOISY_METRES, _FEWEST_SPECKS)
+
+
+def _straight_stretches(walls: Grid) -> Grid:
+    """The lethal cells amid a line of them, which noise is most unlikely to have made."""
+    row = np.ones((1, _STRAIGHT_CELLS), np.uint8)
+    diagonal = np.eye(_STRAIGHT_CELLS, dtype=np.uint8)
+    amid = np.zeros_like(walls)
+    for line in (row, row.T, diagonal, diagonal[::-1]):
+        amid |= cv2.erode(walls, np.ascontiguousarray(line))
+    return amid
 
 
 def _remove_passers_by(walls: Grid, noisy: Grid, resolution: float) -> None:

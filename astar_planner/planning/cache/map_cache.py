@@ -7,8 +7,6 @@ import warnings
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
 from astar_planner.maps import Costmap
 from astar_planner.maps.costs import Grid
 from astar_planner.maps.geometry import Geometry
@@ -17,11 +15,12 @@ from astar_planner.options import PlannerOptions
 from astar_planner.planning.cache.floors import forgiving_floor, levels_of, lower_to
 from astar_planner.planning.cache.snapshot import Snapshot
 from astar_planner.planning.cache.tables import (
-    CLOSE_SIZES,
-    FORGIVING_SIZES,
+    BEST_SIZE,
+    SHARED_SIZE,
     Cover,
+    best_size,
     build_tables,
-    table_budget,
+    fit_together,
 )
 from astar_planner.search.grid.floor import Landmarks
 from astar_planner.search.grid.kernel import Search
@@ -30,7 +29,6 @@ from astar_planner.search.polling import Poll
 Restart = Callable[["Search | None"], None]
 
 _CLOSE, _FORGIVING = 0, 1
-_SIZES = CLOSE_SIZES, FORGIVING_SIZES
 _MOST_FORGIVING_CELLS = 6e6  # On a larger map, the laser's range is too small a part to matter.
 
 
@@ -40,6 +38,8 @@ class GuidedSnapshot(NamedTuple):
     snapshot: Snapshot
     guides: tuple[Landmarks, ...] = ()
     """Each holds for the snapshot's `terrain`."""
+    exact_guide: Landmarks | None = None
+    """The close table, while no cell has fallen below its floor."""
 
     @property
     def landmarks(self) -> Landmarks | None:
@@ -103,54 +103,43 @@ class MapCache:
             wanted = options.heuristic == "auto" and options.landmark_memory
             if not wanted or snapshot.serial == self._prepared_serial:
                 return
-            floors = self._floors_to_build_on(snapshot)
+            builds = self._builds_for(snapshot)
             search = Search()
-            for kind, floor in floors.items():
-                self._build(kind, floor, snapshot, search, poll, restart)
-                if not self._covers[_CLOSE]:
-                    warnings.warn(
-                        f"no landmark tables fit in landmark_memory ({options.landmark_memory:g} "
-                        "MB), so plans on this map will be slower",
-                        RuntimeWarning,
-                        stacklevel=3,
-                    )
-                    break
-            if search.terrain is not None:
+            for kind, (floor, size) in builds.items():
+                # The old table goes first, so that the two never share the memory.
+                if self._covers[kind]:
+                    self._install(kind, None)
+                    restart(None)
+                self._install(kind, Cover(build_tables(search, snapshot, floor, size, poll)))
+            if builds:
                 restart(search)
             self._prepared_serial = snapshot.serial
 
-    def _floors_to_build_on(self, snapshot: Snapshot) -> dict[int, Grid]:
-        """A floor for each kind of table that is needed. Forgets a forgiving table that is not."""
+    def _builds_for(self, snapshot: Snapshot) -> dict[int, tuple[Grid, tuple[int, int]]]:
+        """The floor and the size of each table that must be built. Drops any that has no place."""
         levels, sound = levels_of(snapshot.terrain), False
         if close := self._covers[_CLOSE]:
             shift = close.tables.shift_for(snapshot.geometry)
             sound = shift is not None and lower_to(levels, close.tables.floor.levels, shift)
-        floors = {} if sound and self._in_order(_CLOSE) else {_CLOSE: levels}
-        if sound and self._in_order(_FORGIVING):
-            return floors
+        if sound and self._in_order(_CLOSE):
+            return {}
+        size = best_size(snapshot, levels)
+        if size == BEST_SIZE and sound and self._in_order(_FORGIVING):
+            return {_CLOSE: (levels, SHARED_SIZE)}
         self._install(_FORGIVING, None)
-        if floors and levels.size <= _MOST_FORGIVING_CELLS:
-            forgiving = forgiving_floor(snapshot.terrain, snapshot.geometry.resolution)
-            if forgiving is not None:
-                floors[_FORGIVING] = np.minimum(forgiving, levels, out=forgiving)
-        return floors
-
-    def _build(
-        self,
-        kind: int,
-        floor: Grid,
-        snapshot: Snapshot,
-        search: Search,
-        poll: Poll | None,
-        restart: Restart,
-    ) -> None:
-        # The old table goes first, so that the two never share the memory.
-        if self._covers[kind]:
-            self._install(kind, None)
-            restart(None)
-        left = table_budget(snapshot) - sum(cover.tables.size for cover in self._covers if cover)
-        tables = build_tables(search, snapshot, floor, _SIZES[kind], left, poll)
-        self._install(kind, Cover(tables) if tables else None)
+        if size is None:
+            self._install(_CLOSE, None)
+            megabytes = snapshot.options.landmark_memory
+            message = (
+                f"no tables fit in landmark_memory ({megabytes:g} MB), so plans will be slower"
+            )
+            warnings.warn(message, RuntimeWarning, stacklevel=4)
+            return {}
+        if size == BEST_SIZE and levels.size <= _MOST_FORGIVING_CELLS:
+            forgiving = forgiving_floor(snapshot.terrain, levels, snapshot.geometry.resolution)
+            if forgiving is not None and fit_together(snapshot, levels, forgiving):
+                return {_CLOSE: (levels, SHARED_SIZE), _FORGIVING: (forgiving, SHARED_SIZE)}
+        return {_CLOSE: (levels, size)}
 
     def _in_order(self, kind: int) -> bool:
         cover = self._covers[kind]
@@ -164,4 +153,6 @@ class MapCache:
 
     def _show(self, snapshot: Snapshot) -> None:
         guides = [cover.landmarks for cover in self._covers if cover and cover.landmarks]
-        self.current = GuidedSnapshot(snapshot, tuple(guides))
+        close = self._covers[_CLOSE] and self._covers[_CLOSE].landmarks
+        exact = close if close and not (close.undercut or close.slack) else None
+        self.current = GuidedSnapshot(snapshot, tuple(guides), exact)

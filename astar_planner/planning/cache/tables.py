@@ -16,7 +16,7 @@ from astar_planner.maps.geometry import Geometry
 from astar_planner.planning.cache.snapshot import Snapshot
 from astar_planner.search.grid.floor import Floor, Landmarks
 from astar_planner.search.grid.kernel import Search
-from astar_planner.search.grid.landmarks import build_table, size_that_fits
+from astar_planner.search.grid.landmarks import build_table, table_bytes
 from astar_planner.search.grid.padded import PaddedGrid
 from astar_planner.search.grid.terrain import UNIT
 from astar_planner.search.polling import Poll
@@ -27,9 +27,11 @@ _BYTES_PER_CELL = 20
 _TOLERATED_SLACK = 8 * UNIT
 _CELLS_PER_BLOCK = 512
 
-CLOSE_SIZES = [(16, 0), (8, 0), (16, 1), (8, 1), (8, 2), (8, 3)]
-FORGIVING_SIZES = [(16, 0), (8, 0), (16, 1), (8, 1)]
+BEST_SIZE = 32, 0
+_SIZES = [BEST_SIZE, (16, 0), (8, 0), (16, 1), (8, 1), (8, 2), (8, 3)]
 """The (landmarks, coarseness) to try, best first."""
+SHARED_SIZE = 16, 0
+"""Two tables of this size take the place of one of the best."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +40,6 @@ class Tables:
 
     floor: Floor
     geometry: Geometry
-    size: int
-    """In bytes."""
     most_undercut_blocks: int
     """A map that undercuts more at once is another map, and is not allowed to wear the floor."""
     lock: threading.Lock = field(default_factory=threading.Lock)
@@ -86,27 +86,23 @@ class Cover(NamedTuple):
         return bool(landmarks and not landmarks.undercut and landmarks.slack <= _TOLERATED_SLACK)
 
 
-def table_budget(snapshot: Snapshot) -> float:
-    """The bytes that both tables together may take."""
-    rows, cols = snapshot.geometry.shape
-    wanted = max(_LEAST_BYTES, _BYTES_PER_CELL * rows * cols)
-    return min(snapshot.options.landmark_memory * 1e6, wanted)
+def best_size(snapshot: Snapshot, levels: Grid) -> tuple[int, int] | None:
+    """The (landmarks, coarseness) of the best table that fits the memory, if any does."""
+    wanted = max(_LEAST_BYTES, _BYTES_PER_CELL * levels.size)
+    most_bytes = min(snapshot.options.landmark_memory * 1e6, wanted)
+    return next((size for size in _SIZES if table_bytes(levels, *size) <= most_bytes), None)
+
+
+def fit_together(snapshot: Snapshot, *floors: Grid) -> bool:
+    """Whether a table of `SHARED_SIZE` on each floor keeps within `landmark_memory`."""
+    total: int = sum(table_bytes(levels, *SHARED_SIZE) for levels in floors)
+    return total <= snapshot.options.landmark_memory * 1e6
 
 
 def build_tables(
-    search: Search,
-    snapshot: Snapshot,
-    levels: Grid,
-    sizes: list[tuple[int, int]],
-    most_bytes: float,
-    poll: Poll | None,
-) -> Tables | None:
-    """The best table on these levels that fits, if any does."""
-    fit = size_that_fits(levels, most_bytes, sizes)
-    if fit is None:
-        return None
-    count, coarseness, size = fit
+    search: Search, snapshot: Snapshot, levels: Grid, size: tuple[int, int], poll: Poll | None
+) -> Tables:
     terrain = snapshot.terrain.on(PaddedGrid(levels[1:-1, 1:-1]))
-    table = build_table(search, terrain, count, coarseness, poll)
+    table = build_table(search, terrain, *size, poll)
     blocks = int(terrain.regions.by_size()[0].sum()) // _CELLS_PER_BLOCK
-    return Tables(Floor(table, levels), snapshot.geometry, size, blocks * 3 // 4 + 1)
+    return Tables(Floor(table, levels), snapshot.geometry, blocks * 3 // 4 + 1)

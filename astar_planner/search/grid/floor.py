@@ -22,7 +22,7 @@ from cython.cimports.astar_planner.search.grid.table import (
     row_of,
 )
 from cython.cimports.astar_planner.search.grid.terrain import UNIT_BITS, Terrain
-from cython.cimports.libc.string import memcpy
+from cython.cimports.libc.string import memcpy, memset
 
 BLOCKED = cython.declare(cython.uchar, 253)
 MOST_STRAYS = cython.declare(cython.int, 2)  # In one block.
@@ -68,7 +68,10 @@ class Floor:
         """The `Landmarks` for this terrain, whose blocks stamped up to `since` are covered.
 
         If over `most_blocks` others have cells below the floor, nothing changes: it gives None.
+        So does a table that is spent.
         """
+        if self._is_spent():
+            return None
         layout: Layout = terrain.grid.layout
         unknown: cython.uchar = 252 if terrain.crosses_unknown else BLOCKED
         down: cython.Py_ssize_t = shift[0]
@@ -78,7 +81,10 @@ class Floor:
         box = cython.declare(cython.Py_ssize_t[4])
         block: cython.Py_ssize_t
         for block in range(layout.planes.block_rows * words):
-            if layout.block_stamps[block] > since and self._clip(terrain, block, down, across, box):
+            if layout.block_stamps[block] <= since:
+                continue
+            passable: cython.bint = layout.planes.extremes[block] < BLOCKED or unknown < BLOCKED
+            if passable and self._clip(terrain, block, down, across, box):
                 if self._count_below(terrain, box, down, across, unknown):
                     below.append(block)
                 if len(below) > most_blocks:
@@ -100,6 +106,16 @@ class Floor:
             undercut = cython.cast(cython.p_char, self.low)[:size]
             undercut += cython.cast(cython.p_char, self.high)[:size]
         return Landmarks(self.table, self.slack, undercut, shift)
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _is_spent(self) -> cython.bint:
+        """Whether the undercut cells span so much of the map that the table is no use any more."""
+        spanned: cython.int = 0
+        index: cython.int
+        for index in range(self.table.count):
+            spanned += self.high[index] - self.low[index]
+        return 2 * spanned > self.table.count * LARGEST_ENTRY
 
     @cython.cfunc
     @cython.exceptval(check=False)
@@ -132,16 +148,19 @@ class Floor:
         across: cython.Py_ssize_t,
         unknown: cython.uchar,
     ) -> cython.int:
-        count: cython.int = 0
+        in_column = cython.declare(cython.uchar[64])
+        memset(in_column, 0, BLOCK_COLS)
+        columns: cython.Py_ssize_t = box[3] - box[2]
         y: cython.Py_ssize_t
         x: cython.Py_ssize_t
         for y in range(box[0], box[1]):
             costs: cython.p_uchar = terrain.cells + (y - down) * terrain.width + box[2] - across
             floor: cython.p_uchar = cython.address(self.cells[y, box[2]])
-            in_row: cython.uchar = 0
-            for x in range(box[3] - box[2]):
-                in_row += level_of(costs[x], unknown) < floor[x]
-            count += in_row
+            for x in range(columns):
+                in_column[x] += level_of(costs[x], unknown) < floor[x]
+        count: cython.ushort = 0
+        for x in range(BLOCK_COLS):
+            count += in_column[x]
         return count
 
     @cython.cfunc

@@ -59,8 +59,8 @@ class Heuristic:
         self.set_target(b[1] + 1, b[0] + 1)
         return self.at(a[1] + 1, a[0] + 1)
 
-    def preference(self, a: tuple[int, int], b: tuple[int, int]) -> int:
-        """Above 0 if a search had better run from b to a, and below 0 if from a to b.
+    def preference(self, a: tuple[int, int], b: tuple[int, int]) -> float:
+        """Up to 1 if a search had better run from b to a, and down to -1 if from a to b.
 
         The landmark that knows most about the pair lies beyond one of them. Searching towards it,
         every detour raises f; searching away from it, detours go unpunished. But a guess is poor
@@ -86,8 +86,8 @@ class Heuristic:
             from_a: cython.int = _outside(at_a, self.low, self.high, self.table.count)
             from_b: cython.int = _outside(at_b, self.low, self.high, self.table.count)
             if from_a + from_b < max(lead, lag):
-                return from_a - from_b
-        return 1 if lead >= lag else -1
+                return 1 if from_a > from_b else -1
+        return (lead - lag) / max(lead, lag, 1.0)
 
     def set_target(self, x: cython.int, y: cython.int) -> cython.void:
         self.x, self.y = x, y

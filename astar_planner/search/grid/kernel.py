@@ -15,6 +15,7 @@ from cython.cimports.astar_planner.search.grid.moves import set_board
 from cython.cimports.astar_planner.search.grid.terrain import UNIT_BITS, Terrain
 from cython.cimports.cpython.exc import PyErr_CheckSignals
 
+from astar_planner.search.grid.layout import room_for
 from astar_planner.search.polling import Poll
 
 Log = Callable[[np.ndarray], object]
@@ -64,7 +65,7 @@ class Search(Expander):
         heuristic.set_target(self.target_x, self.target_y)
         # Wide buckets make large batches. But with tables, many cells on the way to the target have
         # nearly the same f, and would be expanded again and again.
-        halvings: cython.int = 6 if self.at_once == 1 else 3 if heuristic.count else 1
+        halvings: cython.int = 6 if self.at_once == 1 else 4 if heuristic.count else 1
         self._open(root[1] + 1, root[0] + 1, UNIT_BITS - halvings)
 
     def add_root(self, root: tuple) -> None:
@@ -160,12 +161,14 @@ class Search(Expander):
     @cython.cfunc
     def _reset(self, terrain: Terrain, heuristic: Heuristic) -> cython.void:
         size: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, terrain.width) * terrain.height
+        held: cython.Py_ssize_t = self.memory.shape[0]
         dearest: cython.longlong = min(terrain.dearest_route, HIGHEST_BASE - 1)
-        if not size <= self.memory.shape[0] <= 4 * size or self.base + dearest >= HIGHEST_BASE:
-            # Zeroed pages take no time or memory until they are touched, and a map may grow.
-            self.memory = np.zeros(size + size // 2, np.longlong)
+        if not size <= held <= 8 * size or self.base + dearest >= HIGHEST_BASE:
+            # Zeroed pages take no time or memory until they are touched.
+            self.memory = np.zeros(room_for(size) if 1 < held < size else size, np.longlong)
             self.base = 0
-        set_board(cython.address(self.board), terrain, cython.address(self.memory[0]))
+        if terrain is not self.terrain or self.board.states != cython.address(self.memory[0]):
+            set_board(cython.address(self.board), terrain, cython.address(self.memory[0]))
         self.stale = self.base << 4 | 15
         self.base += dearest + 1
         self.terrain, self.heuristic = terrain, heuristic

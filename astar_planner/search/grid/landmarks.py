@@ -20,16 +20,9 @@ from astar_planner.search.polling import Poll
 MOST_REGIONS = 64
 
 
-def size_that_fits(cells: np.ndarray, most_bytes: float, sizes: list) -> tuple | None:
-    """The first (landmarks, coarseness) whose table for these padded cells fits, and its bytes."""
-    stored = {}
-    for count, coarseness in sizes:
-        if coarseness not in stored:
-            stored[coarseness] = _stored_tiles(cells, coarseness)
-        size = 2 * (count + (coarseness > 0)) * rows_for(stored[coarseness])
-        if size <= most_bytes:
-            return count, coarseness, size
-    return None
+def table_bytes(cells: np.ndarray, count: int, coarseness: int) -> int:
+    """The memory that a table for these padded cells would take."""
+    return 2 * (count + (coarseness > 0)) * rows_for(_stored_tiles(cells, coarseness))
 
 
 def build_table(

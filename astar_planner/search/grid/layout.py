@@ -24,6 +24,11 @@ LARGE_MAP = cython.declare(cython.int, 1 << 20)  # Laying out fewer cells is not
 MARGIN = 256  # Spare bytes round the cells, since whole blocks are read even where they overhang.
 
 
+def room_for(size: int) -> int:
+    """How much to ask for once a map has grown. Pages take no memory until they are touched."""
+    return size + min(4 * size, 1 << 24)
+
+
 class Layout:
     def __init__(self, shape: tuple, spare: object = None) -> None:
         """Room for a costmap of this shape, in the `spare` memory if that is about large enough."""
@@ -38,9 +43,8 @@ class Layout:
         margin: cython.Py_ssize_t = MARGIN // 2
         first_plane: cython.Py_ssize_t = (cells + 2 * MARGIN) // 64 * 64
         size = first_plane + 8 * (3 * plane + planes.width * planes.col_words) + 10 * blocks
-        if spare is None or not size <= len(spare) <= 4 * size:
-            # A growing map will want more, and pages take no memory until they are touched.
-            spare = np.empty(size + size // 2, np.uint8)
+        if spare is None or not size <= len(spare) <= 8 * size:
+            spare = np.empty(size if spare is None else room_for(size), np.uint8)
         self.shape, self.memory = shape, spare
         self.stamps = np.zeros((planes.block_rows, planes.row_words), np.longlong)
         memory: cython.uchar[::1] = self.memory

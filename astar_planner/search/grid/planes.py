@@ -9,7 +9,7 @@ The loops over a block's 64 columns are written so that the C compiler can vecto
 """
 
 import cython
-from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.libc.string import memcmp, memcpy, memset
 
 
 def derive_block(planes, row, word):
@@ -27,11 +27,15 @@ def derive_block(planes, row, word):
     memset(unknown, 0, 64)
     x: cython.Py_ssize_t
     y: cython.Py_ssize_t
-    for y in range(max(8 * row, 1), min(8 * row + 8, planes.height - 1)):
+    first: cython.Py_ssize_t = max(8 * row, 1)
+    last: cython.Py_ssize_t = min(8 * row + 8, planes.height - 1)
+    # Where all eight rows are alike, as on open floor, one stands for them all.
+    alike: cython.bint = last - first == 8 and _rows_are_alike(planes, row, word)
+    for y in range(first, first + 1 if alike else last):
         here: cython.p_uchar = planes.cells + y * width + word * BLOCK_COLS
         below: cython.p_uchar = here - width
         above: cython.p_uchar = here + width
-        bit: cython.uchar = 1 << (y & 7)
+        bit: cython.uchar = 255 if alike else 1 << (y & 7)
         for x in range(BLOCK_COLS):
             cost: cython.uchar = here[x]
             rough: cython.uchar = (cost ^ here[x - 1]) | (cost ^ here[x + 1])
@@ -66,6 +70,22 @@ def derive_block(planes, row, word):
     _store_by_row(planes, planes.stops_by_row, row, word, stops)
     _store_by_row(planes, planes.known, row, word, known)
     _store_by_row(planes, planes.unknown, row, word, unknown)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _rows_are_alike(
+    planes: cython.pointer(Planes), row: cython.Py_ssize_t, word: cython.Py_ssize_t
+) -> cython.bint:
+    """Whether the block and the cells round it have the same costs in every row."""
+    first: cython.p_uchar = planes.cells + (8 * row - 1) * planes.width + word * BLOCK_COLS - 1
+    y: cython.Py_ssize_t
+    for y in range(9, 0, -1):
+        if memcmp(first, first + y * planes.width, BLOCK_COLS + 2):
+            return False
+    return True
 
 
 @cython.cfunc
