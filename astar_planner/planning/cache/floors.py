@@ -88,11 +88,10 @@ def _noisy(walls: Grid, resolution: float) -> Grid:
     def speckled(metres: float, fewest: int) -> Grid:
         """1 in every square of this side that has enough specks."""
         side = (2 * min(round(metres / 2 / resolution), 127) + 1,) * 2
-        found, needed = (
+        found, whole = (
             cv2.boxFilter(cells, cv2.CV_16U, side, normalize=False) for cells in (specks, surface)
         )
-        needed //= _SURFACE_PER_SPECK
-        centres = ((found >= fewest) & (found > needed)).view(np.uint8)
+        centres = ((found >= fewest) & (found > whole // _SURFACE_PER_SPECK)).view(np.uint8)
         return np.asarray(cv2.boxFilter(centres, -1, side, normalize=False) > 0).view(np.uint8)
 
     widely = speckled(_LASER_METRES, 5 * _FEWEST_SPECKS)
@@ -107,7 +106,7 @@ def _straight_stretches(walls: Grid) -> Grid:
     diagonal = np.eye(_STRAIGHT_CELLS, dtype=np.uint8)
     amid = np.zeros_like(walls)
     for line in (row, row.T, diagonal, diagonal[::-1]):
-        amid |= cv2.erode(walls, np.ascontiguousarray(line))
+        cv2.max(amid, cv2.erode(walls, np.ascontiguousarray(line)), amid)
     return amid
 
 

@@ -15,12 +15,10 @@ from astar_planner.options import PlannerOptions
 from astar_planner.planning.cache.floors import forgiving_floor, levels_of, lower_to
 from astar_planner.planning.cache.snapshot import Snapshot
 from astar_planner.planning.cache.tables import (
-    BEST_SIZE,
-    SHARED_SIZE,
+    MOST_LANDMARKS,
     Cover,
-    best_size,
     build_tables,
-    fit_together,
+    landmarks_that_fit,
 )
 from astar_planner.search.grid.floor import Landmarks
 from astar_planner.search.grid.kernel import Search
@@ -105,41 +103,41 @@ class MapCache:
                 return
             builds = self._builds_for(snapshot)
             search = Search()
-            for kind, (floor, size) in builds.items():
+            for kind, (floor, count) in builds.items():
                 # The old table goes first, so that the two never share the memory.
-                if self._covers[kind]:
-                    self._install(kind, None)
-                    restart(None)
-                self._install(kind, Cover(build_tables(search, snapshot, floor, size, poll)))
+                self._install(kind, None)
+                restart(None)
+                self._install(kind, Cover(build_tables(search, snapshot, floor, count, poll)))
             if builds:
                 restart(search)
             self._prepared_serial = snapshot.serial
 
-    def _builds_for(self, snapshot: Snapshot) -> dict[int, tuple[Grid, tuple[int, int]]]:
-        """The floor and the size of each table that must be built. Drops any that has no place."""
+    def _builds_for(self, snapshot: Snapshot) -> dict[int, tuple[Grid, int]]:
+        """The floor and the landmarks of each table to build. Drops any that has no place now."""
         levels, sound = levels_of(snapshot.terrain), False
         if close := self._covers[_CLOSE]:
             shift = close.tables.shift_for(snapshot.geometry)
             sound = shift is not None and lower_to(levels, close.tables.floor.levels, shift)
         if sound and self._in_order(_CLOSE):
             return {}
-        size = best_size(snapshot, levels)
-        if size == BEST_SIZE and sound and self._in_order(_FORGIVING):
-            return {_CLOSE: (levels, SHARED_SIZE)}
+        count = landmarks_that_fit(snapshot, levels)
+        if count == MOST_LANDMARKS and sound and self._in_order(_FORGIVING):
+            return {_CLOSE: (levels, count // 2)}
         self._install(_FORGIVING, None)
-        if size is None:
+        if not count:
             self._install(_CLOSE, None)
-            megabytes = snapshot.options.landmark_memory
-            message = (
-                f"no tables fit in landmark_memory ({megabytes:g} MB), so plans will be slower"
+            warnings.warn(
+                f"not one landmark fits in landmark_memory ({snapshot.options.landmark_memory:g} "
+                "MB) on this map, so plans will be slower",
+                RuntimeWarning,
+                stacklevel=4,
             )
-            warnings.warn(message, RuntimeWarning, stacklevel=4)
             return {}
-        if size == BEST_SIZE and levels.size <= _MOST_FORGIVING_CELLS:
+        if count == MOST_LANDMARKS and levels.size <= _MOST_FORGIVING_CELLS:
             forgiving = forgiving_floor(snapshot.terrain, levels, snapshot.geometry.resolution)
-            if forgiving is not None and fit_together(snapshot, levels, forgiving):
-                return {_CLOSE: (levels, SHARED_SIZE), _FORGIVING: (forgiving, SHARED_SIZE)}
-        return {_CLOSE: (levels, size)}
+            if forgiving is not None and landmarks_that_fit(snapshot, forgiving) == count:
+                return {_CLOSE: (levels, count // 2), _FORGIVING: (forgiving, count // 2)}
+        return {_CLOSE: (levels, count)}
 
     def _in_order(self, kind: int) -> bool:
         cover = self._covers[kind]
@@ -152,7 +150,7 @@ class MapCache:
             self._show(snapshot)
 
     def _show(self, snapshot: Snapshot) -> None:
-        guides = [cover.landmarks for cover in self._covers if cover and cover.landmarks]
-        close = self._covers[_CLOSE] and self._covers[_CLOSE].landmarks
+        guides = [each.landmarks for each in self._covers if each and each.landmarks]
+        close = cover.landmarks if (cover := self._covers[_CLOSE]) else None
         exact = close if close and not (close.undercut or close.slack) else None
         self.current = GuidedSnapshot(snapshot, tuple(guides), exact)

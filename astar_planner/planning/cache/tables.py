@@ -16,7 +16,7 @@ from astar_planner.maps.geometry import Geometry
 from astar_planner.planning.cache.snapshot import Snapshot
 from astar_planner.search.grid.floor import Floor, Landmarks
 from astar_planner.search.grid.kernel import Search
-from astar_planner.search.grid.landmarks import build_table, table_bytes
+from astar_planner.search.grid.landmarks import build_table, bytes_per_landmark
 from astar_planner.search.grid.padded import PaddedGrid
 from astar_planner.search.grid.terrain import UNIT
 from astar_planner.search.polling import Poll
@@ -27,11 +27,8 @@ _BYTES_PER_CELL = 20
 _TOLERATED_SLACK = 8 * UNIT
 _CELLS_PER_BLOCK = 512
 
-BEST_SIZE = 32, 0
-_SIZES = [BEST_SIZE, (16, 0), (8, 0), (16, 1), (8, 1), (8, 2), (8, 3)]
-"""The (landmarks, coarseness) to try, best first."""
-SHARED_SIZE = 16, 0
-"""Two tables of this size take the place of one of the best."""
+MOST_LANDMARKS = 32
+_COUNTS = MOST_LANDMARKS, 16, 8, 4, 3, 2, 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,23 +83,17 @@ class Cover(NamedTuple):
         return bool(landmarks and not landmarks.undercut and landmarks.slack <= _TOLERATED_SLACK)
 
 
-def best_size(snapshot: Snapshot, levels: Grid) -> tuple[int, int] | None:
-    """The (landmarks, coarseness) of the best table that fits the memory, if any does."""
+def landmarks_that_fit(snapshot: Snapshot, levels: Grid) -> int:
+    """How many landmarks there is memory for, in one table or shared between two."""
     wanted = max(_LEAST_BYTES, _BYTES_PER_CELL * levels.size)
-    most_bytes = min(snapshot.options.landmark_memory * 1e6, wanted)
-    return next((size for size in _SIZES if table_bytes(levels, *size) <= most_bytes), None)
-
-
-def fit_together(snapshot: Snapshot, *floors: Grid) -> bool:
-    """Whether a table of `SHARED_SIZE` on each floor keeps within `landmark_memory`."""
-    total: int = sum(table_bytes(levels, *SHARED_SIZE) for levels in floors)
-    return total <= snapshot.options.landmark_memory * 1e6
+    most = min(snapshot.options.landmark_memory * 1e6, wanted) / bytes_per_landmark(levels)
+    return next((count for count in _COUNTS if count <= most), 0)
 
 
 def build_tables(
-    search: Search, snapshot: Snapshot, levels: Grid, size: tuple[int, int], poll: Poll | None
+    search: Search, snapshot: Snapshot, levels: Grid, count: int, poll: Poll | None
 ) -> Tables:
     terrain = snapshot.terrain.on(PaddedGrid(levels[1:-1, 1:-1]))
-    table = build_table(search, terrain, *size, poll)
+    table = build_table(search, terrain, count, poll)
     blocks = int(terrain.regions.by_size()[0].sum()) // _CELLS_PER_BLOCK
     return Tables(Floor(table, levels), snapshot.geometry, blocks * 3 // 4 + 1)

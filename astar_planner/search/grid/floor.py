@@ -227,12 +227,8 @@ class Floor:
             for x in range(8 * tile_x - 1, 8 * tile_x + 9):
                 row: cython.Py_ssize_t = row_of(table, x, y)
                 entries: cython.p_short = table.entries + row * table.count
-                spread: cython.short = table.spreads[row] if table.coarseness else 0
-                highest: cython.short = LARGEST_ENTRY - spread
                 for index in range(table.count if entries[0] else 0):
-                    entry: cython.short = entries[index]
-                    least: cython.short = max(entry, spread) - spread
-                    greatest: cython.short = min(entry, highest) + spread
-                    low[index], high[index] = min(low[index], least), max(high[index], greatest)
+                    low[index] = min(low[index], entries[index])
+                    high[index] = max(high[index], entries[index])
         memcpy(self.low, low, cython.sizeof(low))
         memcpy(self.high, high, cython.sizeof(high))

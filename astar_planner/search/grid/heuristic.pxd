@@ -12,7 +12,6 @@ cdef class Heuristic:
     cdef Table table
     cdef int x, y, shift_x, shift_y
     cdef int count  # The landmarks that know the target: all or none.
-    cdef int doubt  # By how many quanta a gap to the target's entries may be too wide.
     cdef int onwards  # The least cost in quanta from an undercut cell to the target.
     cdef short target[MOST_LANDMARKS]
     cdef short low[MOST_LANDMARKS]

@@ -97,9 +97,7 @@ class Heuristic:
         count: cython.int = self.table.count
         memcpy(self.target, self.table.entries + row * count, count * cython.sizeof(cython.short))
         self.count = count if self.target[0] else 0
-        # Both costs were rounded down, so their gap may be up to one quantum too wide.
-        self.doubt = 1 + _spread(self, row)
-        self.onwards = max(_outside(self.target, self.low, self.high, count) - self.doubt, 0)
+        self.onwards = max(_outside(self.target, self.low, self.high, count) - 1, 0)
 
     def at(self, x: cython.int, y: cython.int) -> cython.longlong:
         guess: cython.longlong = _distance(self, x, y)
@@ -113,8 +111,8 @@ class Heuristic:
         if self.count:
             row: cython.Py_ssize_t = _row(self, x, y)
             entries: cython.p_short = self.table.entries + row * self.count
-            quanta = _outside(entries, self.target, self.target, self.count) + _spread(self, row)
-            quanta = quanta if entries[0] else 2 * LARGEST_ENTRY
+            quanta = _outside(entries, self.target, self.target, self.count)
+            quanta = quanta if entries[0] else LARGEST_ENTRY
         return max(_distance(self, x, y) + 1, quanta * self.quantum)
 
     def add_to_keys(self, entries: cython.pointer(Entry), count: cython.int) -> cython.void:
@@ -153,11 +151,11 @@ def _distance(guide: Heuristic, x: cython.int, y: cython.int) -> cython.longlong
 @cython.exceptval(check=False)
 def _from_table(guide: Heuristic, row: cython.Py_ssize_t, count: cython.int) -> cython.longlong:
     here: cython.p_short = guide.table.entries + row * count
-    spread: cython.int = _spread(guide, row)
-    quanta: cython.int = _outside(here, guide.target, guide.target, count) - spread - guide.doubt
+    # Both costs were rounded down, so their gap may be up to one quantum too wide.
+    quanta: cython.int = _outside(here, guide.target, guide.target, count) - 1
     if guide.undercut:
         # A cell with no entries can be left only by way of an undercut one.
-        to_undercut: cython.int = max(_outside(here, guide.low, guide.high, count) - spread - 1, 0)
+        to_undercut: cython.int = max(_outside(here, guide.low, guide.high, count) - 1, 0)
         quanta = min(quanta, to_undercut + guide.onwards) if here[0] else guide.onwards
     return quanta * guide.quantum - guide.slack
 
@@ -172,7 +170,7 @@ def _outside(
     """The furthest that any entry lies outside its range."""
     widest: cython.short = 0
     index: cython.Py_ssize_t
-    for index in range(count & ~7):  # Whole vectors, so that the C compiler needs no odd end.
+    for index in range(count):
         below: cython.short = low[index] - entries[index]
         above: cython.short = entries[index] - high[index]
         below = below if below > above else above
@@ -186,11 +184,3 @@ def _outside(
 @cython.exceptval(check=False)
 def _row(guide: Heuristic, x: cython.int, y: cython.int) -> cython.Py_ssize_t:
     return row_of(guide.table, x + guide.shift_x, y + guide.shift_y)
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _spread(guide: Heuristic, row: cython.Py_ssize_t) -> cython.int:
-    return guide.table.spreads[row] if guide.table.coarseness else 0

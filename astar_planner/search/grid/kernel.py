@@ -82,6 +82,8 @@ class Search(Expander):
         x: cython.int = target[1] + 1
         y: cython.int = target[0] + 1
         self.expanded = 0
+        # The heuristic may have been asked about other cells since.
+        self.heuristic.set_target(self.target_x, self.target_y)
         if x == self.target_x and y == self.target_y:
             return
         self.key_offset += self.heuristic.most_fall(x, y)

@@ -9,7 +9,6 @@ import cv2
 import cython
 import numpy as np
 from cython.cimports.astar_planner.search.grid.table import LARGEST_ENTRY, Table, row_of
-from cython.cimports.libc.stdlib import abs as absolute
 
 from astar_planner.maps import INSCRIBED
 from astar_planner.search.grid.kernel import Search
@@ -20,44 +19,39 @@ from astar_planner.search.polling import Poll
 MOST_REGIONS = 64
 
 
-def table_bytes(cells: np.ndarray, count: int, coarseness: int) -> int:
-    """The memory that a table for these padded cells would take."""
-    return 2 * (count + (coarseness > 0)) * rows_for(_stored_tiles(cells, coarseness))
+def bytes_per_landmark(cells: np.ndarray) -> int:
+    """The memory that each landmark takes in a table for these padded cells."""
+    return 2 * rows_for(_stored_tiles(cells))
 
 
-def build_table(
-    search: Search, terrain: Terrain, count: int, coarseness: int, poll: Poll | None = None
-) -> Table:
+def build_table(search: Search, terrain: Terrain, count: int, poll: Poll | None = None) -> Table:
     """Place the landmarks, each as far as can be from the others. No cell may be unknown."""
     # Regions cannot reach one another, so each can have landmarks of its own in every column.
     sizes, seeds = terrain.regions.by_size()
-    seeds = list(map(tuple, seeds.tolist()))
-    large = min(int(np.count_nonzero(sizes * MOST_REGIONS >= sizes.max(initial=0))), MOST_REGIONS)
+    large = seeds[sizes * MOST_REGIONS >= sizes.max(initial=0)][:MOST_REGIONS]
+    roots = list(map(tuple, large.tolist()))
     reach = [0]
-    for seed in seeds[:large]:
+    for seed in roots:
         search.flood(terrain, seed, lambda batch: reach.append(int(batch[len(batch) - 1, 2])), poll)
     # Some cells lie further apart than any lies from the seed; beyond this, entries saturate.
     quantum = 1 + max(reach) * 5 // (4 * LARGEST_ENTRY)
     cells = terrain.grid.cells
-    table = Table(_stored_tiles(cells, coarseness), cells.shape, count, coarseness, quantum)
-    for root in seeds[:large]:
+    table = Table(_stored_tiles(cells), cells.shape, count, quantum)
+    for root in roots:
         for index in range(count):
             column = _Column(table, index, root)
             search.flood(terrain, root, column.fill, poll)
             root = column.loneliest
-    for seed in seeds[large:] if coarseness else ():
-        search.flood(terrain, seed, _Column(table, 0, seed).disown, poll)
     return table
 
 
-def _stored_tiles(cells: np.ndarray, coarseness: int) -> np.ndarray:
-    """Which of a table's tiles have a passable cell."""
-    side = 8 << coarseness
-    least = cells[::side].copy()
-    for row in range(1, side):
-        rows = cells[row::side]
+def _stored_tiles(cells: np.ndarray) -> np.ndarray:
+    """Which 8 x 8 tiles have a passable cell."""
+    least = cells[::8].copy()
+    for row in range(1, 8):
+        rows = cells[row::8]
         np.minimum(least[: len(rows)], rows, out=least[: len(rows)])
-    return cv2.erode(least, np.ones((1, side), np.uint8), anchor=(0, 0))[:, ::side] < INSCRIBED
+    return cv2.erode(least, np.ones((1, 8), np.uint8), anchor=(0, 0))[:, ::8] < INSCRIBED
 
 
 @cython.cclass
@@ -78,13 +72,6 @@ class _Column:
     def loneliest(self) -> tuple[int, int]:
         return self.row, self.col
 
-    def disown(self, batch: cython.longlong[:, ::1]) -> None:
-        """These cells have no landmarks, so a row that they share with others proves nothing."""
-        item: cython.Py_ssize_t
-        for item in range(batch.shape[0]):
-            row: cython.Py_ssize_t = row_of(self.table, batch[item, 1] + 1, batch[item, 0] + 1)
-            self.table.spreads[row] = LARGEST_ENTRY
-
     def fill(self, batch: cython.longlong[:, ::1]) -> None:
         table: Table = self.table
         item: cython.Py_ssize_t
@@ -94,10 +81,6 @@ class _Column:
                 row: cython.Py_ssize_t = row_of(table, batch[item, 1] + 1, batch[item, 0] + 1)
                 entries: cython.p_short = table.entries + row * table.count
                 nearest: cython.short = min(1 + batch[item, 2] // table.quantum, LARGEST_ENTRY)
-                if table.coarseness and entries[self.index]:
-                    spread: cython.short = absolute(nearest - entries[self.index])
-                    table.spreads[row] = max(table.spreads[row], spread)
-                    continue
                 entries[self.index] = nearest
                 if nearest > self.furthest:
                     for other in range(self.index):

@@ -81,11 +81,10 @@ def _rows_are_alike(
 ) -> cython.bint:
     """Whether the block and the cells round it have the same costs in every row."""
     first: cython.p_uchar = planes.cells + (8 * row - 1) * planes.width + word * BLOCK_COLS - 1
-    y: cython.Py_ssize_t
-    for y in range(9, 0, -1):
-        if memcmp(first, first + y * planes.width, BLOCK_COLS + 2):
-            return False
-    return True
+    y: cython.Py_ssize_t = 9
+    while y and not memcmp(first, first + y * planes.width, BLOCK_COLS + 2):
+        y -= 1
+    return y == 0
 
 
 @cython.cfunc

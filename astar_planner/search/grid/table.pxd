@@ -7,19 +7,16 @@ cdef enum:
 
 @cython.final
 cdef class Table:
-    cdef readonly object arrays
-    cdef readonly int count, coarseness, width, height
+    cdef readonly object places, memory
+    cdef readonly int count, width, height
     cdef readonly long long quantum
     cdef int tiles_per_row
     cdef int* tiles
     cdef short* entries
-    cdef short* spreads
 
 cdef inline Py_ssize_t row_of(Table table, int x, int y) noexcept nogil:
     """The row for a cell of the padded grid. A cell beyond it gets an empty one."""
     if <unsigned int>x >= <unsigned int>table.width or <unsigned int>y >= <unsigned int>table.height:
         return 0
-    x >>= table.coarseness
-    y >>= table.coarseness
     cdef Py_ssize_t tile = table.tiles[(y >> TILE_BITS) * table.tiles_per_row + (x >> TILE_BITS)]
     return (tile << 2 * TILE_BITS) + ((y & 7) << TILE_BITS) + (x & 7)

@@ -3,9 +3,6 @@
 
 An entry is 1 plus the cost from the landmark in whole quanta, rounded down; 0 means that no
 landmark reaches the cell. Rows are stored in tiles of 8 x 8, and only the tiles that are needed.
-
-In a *coarse* table, a square of 2**coarseness cells a side shares one row. That holds the entries
-of one of its cells, and its `spread` says by how much those of the others may differ.
 """
 
 import cython
@@ -13,24 +10,19 @@ import numpy as np
 
 
 class Table:
-    def __init__(
-        self, stored: np.ndarray, shape: tuple, count: int, coarseness: int, quantum: int
-    ) -> None:
+    def __init__(self, stored: np.ndarray, shape: tuple, count: int, quantum: int) -> None:
         """An empty table for a padded grid of this shape. `stored` marks the tiles with rows."""
         self.height, self.width = shape
-        self.count, self.coarseness, self.quantum = count, coarseness, quantum
-        rows = rows_for(stored)
+        self.count, self.quantum = count, quantum
         # The tiles that are not stored share place 0.
-        places = (np.cumsum(stored, dtype=np.intc).reshape(stored.shape) * stored).astype(np.intc)
-        memory = np.zeros(rows * count + 32, np.int16)
-        self.arrays = places, memory, np.zeros(rows if coarseness else 1, np.int16)
-        tiles: cython.int[:, ::1] = places
-        entries: cython.short[::1] = memory
-        spreads: cython.short[::1] = self.arrays[2]
+        self.places = np.cumsum(stored, dtype=np.intc).reshape(stored.shape) * stored
+        self.memory = np.zeros(rows_for(stored) * count + 32, np.int16)
+        tiles: cython.int[:, ::1] = self.places
+        entries: cython.short[::1] = self.memory
         self.tiles, self.tiles_per_row = cython.address(tiles[0, 0]), tiles.shape[1]
-        # Starting on a cache line, no row straddles two.
-        skipped: cython.int = -memory.ctypes.data % 64 // 2
-        self.entries, self.spreads = cython.address(entries[skipped]), cython.address(spreads[0])
+        # Starting on a cache line, no row of a whole number of vectors straddles two.
+        skipped: cython.int = -self.memory.ctypes.data % 64 // 2
+        self.entries = cython.address(entries[skipped])
 
 
 def rows_for(stored: np.ndarray) -> int:

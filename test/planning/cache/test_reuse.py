@@ -83,7 +83,7 @@ def test_plans_stay_optimal_and_guesses_admissible(seed):
         PlannerOptions(
             unknown="cross" if cross else "forbid",
             connectivity=4 if seed % 7 == 0 else 8,
-            landmark_memory=random.choice([256, 256, 0.35, 0.1, 0.03]),
+            landmark_memory=random.choice([256, 256, 0.35, 0.07, 0.03]),
             heuristic_weight=1.2 if seed % 9 == 0 else 1,
             smooth=False,
         )

@@ -148,12 +148,12 @@ def test_tables_from_an_empty_map_are_replaced_once_it_fills():
     assert planner.plan(*ENDS).expanded < before / 4
 
 
-@pytest.mark.parametrize("megabytes", [0.01, 0.03, 0.1, 0.2, 1])
-def test_tables_grow_coarser_to_keep_to_their_budget(megabytes):
+@pytest.mark.parametrize("megabytes", [0.03, 0.07, 0.1, 0.2, 1])
+def test_tables_take_fewer_landmarks_to_keep_to_their_budget(megabytes):
     planner = Planner(room(walls=WALLS), landmark_memory=megabytes)
     planner.prepare()
     (guide,) = planner._cache.current.guides
-    assert sum(array.nbytes for array in guide.table.arrays[1:]) <= megabytes * 1e6 + 100
+    assert guide.table.memory.nbytes <= megabytes * 1e6 + 100
     assert planner.estimates_to(ENDS[1])[10, 10] > 0.7 * planner.plan(*ENDS).cost
 
 
