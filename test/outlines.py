@@ -3,7 +3,12 @@
 import numpy as np
 import shapely
 
+from astar_planner import Costmap, Planner
 from astar_planner.maps import INSCRIBED, LETHAL
+from astar_planner.polygons import checked_polygon, inscribed_radius
+
+BOX = ((0.6, 0.25), (0.6, -0.25), (-0.6, -0.25), (-0.6, 0.25))
+CAR = {"minimum_turning_radius": 1.0, "allow_reversing": True}
 
 
 def wrapped(angles):
@@ -36,6 +41,9 @@ class Walls:
         rings = np.array([costmap.to_world(*corner) for corner in corners]).transpose(2, 0, 1)
         self.runs = shapely.polygons(rings)
         self.tree = shapely.STRtree(self.runs)
+
+    def touches(self, footprint, poses):
+        return self.tree.query(bodies(footprint, poses), "intersects").size > 0
 
     def overlaps(self, footprint, poses):
         """The area in square metres by which the body overlaps lethal cells at each pose."""
@@ -75,3 +83,46 @@ def faults(planner, footprint, plan, walls=None):
         "reverses": plan.reversing.any() and not options.allow_reversing,
     }
     return [rule for rule, is_broken in broken.items() if is_broken]
+
+
+def star(random, least, most):
+    """A random simple polygon round the origin, often concave, listed either way round."""
+    count = random.integers(4, 9)
+    angles = (np.arange(count) + random.uniform(0, 0.8, count)) * 2 * np.pi / count
+    radii = random.uniform(least, most, count)
+    points = list(zip(radii * np.cos(angles), radii * np.sin(angles), strict=True))
+    return points[:: random.choice([1, -1])]
+
+
+def floor(width, height, *walls):
+    """Costs for a walled floor of 5 cm cells. Each wall is (left, bottom, right, top) in metres."""
+    costs = np.zeros((round(height * 20), round(width * 20)), np.uint8)
+    costs[[0, -1]] = costs[:, [0, -1]] = LETHAL
+    for left, bottom, right, top in np.rint(np.multiply(walls, 20)).astype(int):
+        costs[bottom:top, left:right] = LETHAL
+    return costs
+
+
+def inflated(costs, footprint=BOX, origin=(0, 0, 0)):
+    radius = inscribed_radius(tuple(footprint))
+    return Costmap(costs, origin=origin).inflated(robot_radius=radius)
+
+
+def planner_on(costs, footprint=BOX, **options):
+    return Planner(inflated(costs, footprint), footprint=footprint, **options)
+
+
+def driven(planner, start, goal, **keywords):
+    """A plan that has been checked against every rule."""
+    plan = planner.plan(start, goal, **keywords)
+    assert not faults(planner, checked_polygon(planner.options.footprint), plan)
+    assert tuple(plan.poses[0, : len(start)]) == tuple(start)
+    if not plan.goal_offset:
+        exact = len(goal) if planner.options.goal_heading == "exact" else 2
+        assert tuple(plan.poses[-1, :exact]) == tuple(goal[:exact])
+    return plan
+
+
+def gear_changes(plan):
+    moving = np.diff(plan.poses[:, :2], axis=0).any(axis=1)
+    return np.count_nonzero(np.diff(plan.reversing[:-1][moving]))

@@ -13,6 +13,8 @@ from astar_planner.maps.geometry import Cell, polyline_length
 from astar_planner.planning.cache.snapshot import Snapshot
 from astar_planner.planning.ends.escape import SLACK, escapes
 from astar_planner.planning.ends.surroundings import Surroundings
+from astar_planner.planning.legs.heading.ends import longest_escape
+from astar_planner.planning.legs.heading.robot import robot_for
 from astar_planner.planning.legs.heading.validity import overlapping
 
 _SMOOTHING_SLACK = 2  # Cells by which a smoothed escape may leave the band later than its cells do.
@@ -100,5 +102,6 @@ def _longest_escape(snapshot: Snapshot, start: Cell) -> float:
         return 0
     if snapshot.options.has_heading:
         # A robot that cannot move sideways may have to take a longer way.
-        lengths.append(snapshot.options.max_escape / snapshot.costmap.resolution)
+        robot = robot_for(snapshot.options, snapshot.geometry.resolution)
+        lengths.append(max(lengths) + longest_escape(snapshot, robot.outline.radius))
     return max(lengths) + SLACK + _SMOOTHING_SLACK

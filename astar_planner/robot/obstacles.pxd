@@ -71,6 +71,7 @@ cdef class Obstacles:
     cdef const unsigned char* cells
     cdef int width, height, tiles_per_row, used
     cdef bint unknown_barred, walled
+    cdef readonly bint met_edge
     cdef Tile** directory
     cdef Tile* tiles
     cdef Spot* found

@@ -129,6 +129,9 @@ class Obstacles:
         return False
 
     def _scan(self, plane, box, listing):
+        self.met_edge |= (
+            min(box.left, box.bottom, self.width - box.right, self.height - box.top) < 1
+        )
         if box.right < 0 or box.top < 0 or box.left >= self.width or box.bottom >= self.height:
             return 0
         left = cython.cast(cython.int, max(box.left, 0.0))

@@ -16,6 +16,7 @@ cdef struct Vertex:
 cdef class Outline:
     cdef Vertex* vertices
     cdef int count
+    cdef bint convex
     cdef readonly double radius, margin
     cdef Box bounds
 

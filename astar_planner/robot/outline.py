@@ -9,7 +9,15 @@ In a move, every point follows a line or an arc, so both are small problems of g
 import math
 
 import cython
-from cython.cimports.astar_planner.robot.motion import Move, Pose, advanced, allocated, scaled
+import numpy as np
+from cython.cimports.astar_planner.robot.motion import (
+    Move,
+    Pose,
+    advanced,
+    allocated,
+    pose_at,
+    scaled,
+)
 from cython.cimports.astar_planner.robot.obstacles import (
     LETHAL_CELLS,
     LETHAL_CORNERS,
@@ -92,7 +100,7 @@ class Outline:
         if sum([a[0] * b[1] - a[1] * b[0] for a, b in pairs]) < 0:
             points = points[::-1]
         points = _grown(points, margin)
-        self.margin = margin
+        self.margin, self.convex = margin, True
         self.count = len(points)
         self.vertices = cython.cast(
             cython.pointer(Vertex), allocated(self.count * cython.sizeof(Vertex), False)
@@ -106,11 +114,26 @@ class Outline:
             self.vertices[index] = Vertex(
                 x, y, (x1 - x) / length, (y1 - y) / length, length, convex
             )
+            self.convex &= convex
             self.radius = max(self.radius, math.hypot(x, y))
             self.bounds = joined(self.bounds, box_round(x, y, 0))
 
     def __dealloc__(self) -> None:
         free(self.vertices)
+
+    def fitting(self, obstacles: Obstacles, poses: cython.double[:, :]) -> np.ndarray:
+        """For each (x, y, yaw), whether the body overlaps no lethal cell."""
+        found = np.empty(poses.shape[0], bool)
+        fits: cython.uchar[::1] = found.view(np.uint8)
+        for index in range(poses.shape[0]):
+            pose = pose_at(poses[index, 0], poses[index, 1], poses[index, 2])
+            fits[index] = self.fits(obstacles, cython.address(pose))
+        return found
+
+    def sweeps_clear(self, obstacles: Obstacles, start: tuple, length: float, turn: float) -> bool:
+        """`passes`, for callers in Python."""
+        pose = pose_at(start[0], start[1], start[2])
+        return self.passes(obstacles, cython.address(pose), Move(length, turn))
 
     def depth_at(self, x, y):
         """How far inside the outline a point in the robot's frame lies; negative if outside."""

@@ -6,6 +6,10 @@ cdef enum:
     MOST_CURVES = 64
     # Joins FORWARD and BACKWARD in a set of gears: a curve may change gear on its way.
     MIXED = 4
+    # Narrow such a set: to curves with one straight and no turn of over half a circle. Of those, a
+    # robot that spins takes the tight ones only if asked.
+    DIRECT = 8
+    TIGHT = 16
     # The ends of a curve at which any yaw will do.
     FREE_START = 1
     FREE_END = 2

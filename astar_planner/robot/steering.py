@@ -104,18 +104,40 @@ def add_tangents(
     sheaf: cython.pointer(Sheaf), first: cython.double, last: cython.double
 ) -> cython.void:
     """Turn, straight, turn."""
-    link = link_of(sheaf, first, last)
-    if link.distance < abs(last - first) - 1e-9:
+    x = sheaf.goal.x - last * sheaf.goal.sin
+    y = sheaf.goal.y + last * sheaf.goal.cos - first
+    shift = last - first
+    squared = x * x + y * y - shift * shift
+    if squared < -1e-7:
         return
-    length = sqrt(max(link.distance**2 - (last - first) ** 2, 0.0))
-    bearing = atan2(last - first, length) if last != first else 0.0
-    link.count = 1
-    link.middle[0] = Move(length, 0)
-    add(sheaf, cython.address(link), bearing, FORWARD)
-    add(sheaf, cython.address(link), bearing, MIXED)
-    link.middle[0] = Move(-length, 0)
-    add(sheaf, cython.address(link), M_PI - bearing, BACKWARD)
-    add(sheaf, cython.address(link), M_PI - bearing, MIXED)
+    link = cython.declare(Link)
+    link.first, link.last, link.count = first, last, 1
+    length = sqrt(max(squared, 0.0))
+    gear: cython.int
+    for gear in range(FORWARD, BACKWARD + 1):
+        straight = length if gear == FORWARD else -length
+        # The robot's heading on the straight, times the squared distance between the circles.
+        ahead, left = x * straight + y * shift, y * straight - x * shift
+        if abs(x) + abs(y) < _NO_LENGTH:
+            ahead, left = 1, 0
+        if not sheaf.gears & (gear | MIXED):
+            continue
+        if sheaf.gears & DIRECT:
+            slack = _NO_TURN * (abs(ahead) + abs(left))
+            sense = 1 if gear == FORWARD else -1
+            onward = ahead * sheaf.goal.sin - left * sheaf.goal.cos
+            if (
+                min(
+                    sense * first * left + slack * abs(first),
+                    sense * last * onward + slack * abs(last),
+                )
+                < 0
+            ):
+                continue
+        link.bearing = atan2(left, ahead)
+        link.middle[0] = Move(straight, 0)
+        add(sheaf, cython.address(link), 0, gear)
+        add(sheaf, cython.address(link), 0, MIXED)
 
 
 @cython.cfunc
@@ -200,8 +222,8 @@ class Steering:
         self.spins = turning_radius == 0
         self.radius = turning_radius or size
         self.reverses, self.reverse_penalty = reverses, reverse_penalty
-        self.stop_penalty = 0.5 * max(self.radius, size)
-        self.turn_penalty = (0.1 if self.spins else 0.02) * self.radius
+        self.stop_penalty = (0.5 if self.spins else 0.08) * max(self.radius, size)
+        self.turn_penalty = (0.1 if self.spins else 0.01) * self.radius
 
     def effort(self, move, cost, gear):
         """The effort of a move that has this cost, after one in this gear."""
@@ -222,11 +244,17 @@ class Steering:
             goal.sin * start.cos - goal.cos * start.sin,
         )
         sheaf.count, sheaf.freedom, sheaf.start_yaw = 0, freedom, start.yaw
-        sheaf.gears = gears if self.reverses else FORWARD
+        sheaf.gears = gears if self.reverses else gears & ~(BACKWARD | MIXED) | FORWARD
         if self.spins:
             sheaf.gears &= ~MIXED
         first: cython.int
         last: cython.int
+        if sheaf.gears & DIRECT and not sheaf.gears & TIGHT:
+            for first in range(4):
+                add_tangents(
+                    sheaf, (1 - (first & 2)) * self.radius, (1 - 2 * (first & 1)) * self.radius
+                )
+            return
         for first in range(-1, 2):
             for last in range(-1, 2):
                 if may_turn(self, first, freedom & FREE_START) and may_turn(
@@ -235,7 +263,7 @@ class Steering:
                     add_tangents(sheaf, first * self.radius, last * self.radius)
                     if self.spins and first and last:
                         add_tangents(sheaf, first * self.radius / 3, last * self.radius / 3)
-            if first and not freedom and not self.spins:
+            if first and not (freedom or self.spins or sheaf.gears & DIRECT):
                 add_three_turns(sheaf, first * self.radius)
                 if sheaf.gears & MIXED:
                     add_shunts(sheaf, first * self.radius)

@@ -19,7 +19,14 @@ from cython.cimports.astar_planner.robot.motion import (
     pose_at,
     scaled,
 )
-from cython.cimports.astar_planner.robot.steering import FREE_END, FREE_START, MIXED, Curve
+from cython.cimports.astar_planner.robot.steering import (
+    DIRECT,
+    FREE_END,
+    FREE_START,
+    MIXED,
+    TIGHT,
+    Curve,
+)
 from cython.cimports.astar_planner.search.heading.course import Course, Wish
 from cython.cimports.libc.math import INFINITY, M_PI, atan2, ceil, hypot, isnan
 from cython.cimports.libc.stdlib import free
@@ -222,7 +229,9 @@ class Chain:
             # Away from the ends, a long way round is never the best.
             wish.most_length = 1.6 * distance + self.spacing
             if before.run == knot.run and knot.gear <= BACKWARD:
-                wish.gears = knot.gear
+                wish.gears = knot.gear | DIRECT
+                if distance < 3 * self.spacing:
+                    wish.gears |= TIGHT
             else:
                 wish.most_length = INFINITY
         if not self.course.connect(

@@ -32,3 +32,5 @@ cdef class Course:
     cdef bint connect(self, Pose* start, Pose* goal, Wish wish, Curve* best) noexcept nogil
     cdef double effort(self, Pose* start, Curve* curve, Wish* wish, bint weighed) noexcept nogil
     cdef double checked_effort(self, Pose* start, Curve* curve, Wish* wish) noexcept nogil
+    cdef bint _centre_passes(self, Pose* pose, Move move) noexcept nogil
+    cdef double _grazed_length(self, Pose* pose, Move move) noexcept nogil

@@ -15,13 +15,13 @@ from cython.cimports.astar_planner.robot.obstacles import BARRED_RIM, Obstacles,
 from cython.cimports.astar_planner.robot.outline import Outline, stroke_of
 from cython.cimports.astar_planner.robot.steering import FREE_START, Curve, Steering
 from cython.cimports.astar_planner.search.grid.terrain import Terrain
-from cython.cimports.libc.math import INFINITY, ceil, cos, sin
+from cython.cimports.libc.math import INFINITY, M_PI, ceil, cos, isnan, sin
 
 from astar_planner.robot.outline import LONGEST_PIECE
 
 _LONGEST_PIECE = cython.declare(cython.double, LONGEST_PIECE)
-# The share by which a curve seems dearer if the padded outline does not clear it.
-_GRAZING_PENALTY = cython.declare(cython.double, 0.1)
+# The extra effort of each cell of the way where the padded outline is not clear.
+_GRAZING_PENALTY = cython.declare(cython.double, 0.15)
 _MOST_TRIES = cython.declare(cython.int, 6)  # Curves between two poses that are weighed.
 
 
@@ -39,9 +39,15 @@ class Course:
         )
 
     def has_room(self, x: float, y: float, yaw: float) -> bool:
-        """Whether the robot may stand at a pose."""
-        pose = pose_at(x, y, yaw)
-        return self.holds(cython.address(pose))
+        """Whether the robot may stand at a pose; with a yaw of NaN, at one of 64 yaws."""
+        if self.weight_at(x, y) == INFINITY:
+            return False
+        turn: cython.int
+        for turn in range(64 if isnan(yaw) else 1):
+            pose = pose_at(x, y, turn * M_PI / 32 if isnan(yaw) else yaw)
+            if self.holds(cython.address(pose)):
+                return True
+        return False
 
     def weight_at(self, x, y):
         if not (0 <= x < self.terrain.width and 0 <= y < self.terrain.height):
@@ -84,6 +90,9 @@ class Course:
 
     def allows(self, pose, move):
         """Whether the centre and the body stay clear in a move from a pose that holds."""
+        return self._centre_passes(pose, move) and self.outline.passes(self.obstacles, pose, move)
+
+    def _centre_passes(self, pose, move):
         if move.length:
             pieces = ceil(max(abs(move.length) / _LONGEST_PIECE, abs(move.turn) / 0.8))
             piece = scaled(move, 1 / pieces)
@@ -94,7 +103,7 @@ class Course:
                 if self.obstacles.stops(BARRED_RIM, cython.address(stroke), self.outline.margin):
                     return False
                 here = end
-        return self.outline.passes(self.obstacles, pose, move)
+        return True
 
     def connect(self, start, goal, wish, best):
         """Find the clear curve of least effort that meets the wish, if there is one."""
@@ -154,11 +163,36 @@ class Course:
             pose = pose_at(pose.x, pose.y, curve.start_yaw)
             if not self.outline.fits(self.obstacles, here):
                 return INFINITY
-        grazes: cython.bint = wish.cautious and not self.padded.fits(self.obstacles, here)
+        padded_fits: cython.bint = wish.cautious and self.padded.fits(self.obstacles, here)
         for index in range(curve.count):
-            if not self.allows(here, curve.moves[index]):
+            move: Move = curve.moves[index]
+            if not self._centre_passes(here, move):
                 return INFINITY
-            if wish.cautious and not grazes:
-                grazes = not self.padded.passes(self.obstacles, here, curve.moves[index])
-            pose = advanced(here, curve.moves[index])
-        return effort * (1 + _GRAZING_PENALTY) if grazes else effort
+            if padded_fits and self.padded.passes(self.obstacles, here, move):
+                # A convex outline lies within its padded one. A notch may not.
+                if not (self.outline.convex or self.outline.passes(self.obstacles, here, move)):
+                    return INFINITY
+                pose = advanced(here, move)
+                continue
+            if not self.outline.passes(self.obstacles, here, move):
+                return INFINITY
+            if wish.cautious:
+                effort += _GRAZING_PENALTY * self._grazed_length(here, move)
+            pose = advanced(here, move)
+            padded_fits = wish.cautious and self.padded.fits(self.obstacles, here)
+        return effort
+
+    def _grazed_length(self, pose, move):
+        """Roughly how much of a move the padded outline does not clear."""
+        length = max(abs(move.length), abs(move.turn) * self.outline.radius)
+        pieces = ceil(length / self.step)
+        if pieces < 2:
+            return length
+        piece, here, grazed = scaled(move, 1 / pieces), pose[0], 0.0
+        for _ in range(cython.cast(cython.int, pieces)):
+            grazed += not (
+                self.padded.fits(self.obstacles, cython.address(here))
+                and self.padded.passes(self.obstacles, cython.address(here), piece)
+            )
+            here = advanced(cython.address(here), piece)
+        return length * grazed / pieces

@@ -10,7 +10,14 @@ import heapq
 
 import cython
 import numpy as np
-from cython.cimports.astar_planner.robot.motion import Move, Pose, advanced, gear_after, pose_at
+from cython.cimports.astar_planner.robot.motion import (
+    AT_REST,
+    Move,
+    Pose,
+    advanced,
+    gear_after,
+    pose_at,
+)
 from cython.cimports.astar_planner.robot.obstacles import LETHAL_CELLS, Obstacles, box_round
 from cython.cimports.astar_planner.robot.outline import Outline
 from cython.cimports.astar_planner.search.heading.course import Course
@@ -63,16 +70,6 @@ def was_near(
             ):
                 return True
     return False
-
-
-def fitting(outline: Outline, obstacles: Obstacles, poses: cython.double[:, :]) -> np.ndarray:
-    """For each (x, y, yaw), whether the body overlaps no lethal cell."""
-    found = np.empty(poses.shape[0], bool)
-    fits: cython.uchar[::1] = found.view(np.uint8)
-    for index in range(poses.shape[0]):
-        pose = pose_at(poses[index, 0], poses[index, 1], poses[index, 2])
-        fits[index] = outline.fits(obstacles, cython.address(pose))
-    return found
 
 
 def eases_off(outline: Outline, obstacles: Obstacles, poses: cython.double[:, :]) -> bool:
@@ -178,10 +175,13 @@ class Escape:
                 continue
             self.seen.add(key)
             move = Move(step.length * count, step.turn * count)
-            spent = effort + self.course.steering.effort(move, abs(move.length), gear)
+            # A plain way out leaves the robot best placed to go on.
+            fuss = abs(move.turn) + (gear not in (AT_REST, gear_after(move, gear)))
+            spent = effort + abs(move.length) + fuss * self.course.step * 2
             rank = spent + 2 * left
             if self.target is not None:
-                rank += 2 * hypot(end.x - self.target[0], end.y - self.target[1])
+                away = hypot(end.x - self.target[0], end.y - self.target[1])
+                rank += 2 * max(away - self.course.outline.radius, 0.0)
             way = (*rows, (pose.x, pose.y, pose.yaw, move.length, move.turn))
             travelled = length + abs(move.length)
             entry = (

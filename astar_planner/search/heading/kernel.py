@@ -29,7 +29,9 @@ from cython.cimports.libc.math import INFINITY, M_PI, hypot, isnan
 
 from astar_planner.search.polling import Poll
 
+_HASTY_GREED, _CAREFUL_GREED = 2.0, 1.1
 _SLICE = cython.declare(cython.longlong, 2_000_000)  # Work between polls: a millisecond or two.
+_MOST_AFTERTHOUGHT = cython.declare(cython.double, 5e6)  # Work after the answer is known.
 
 
 class Outcome(enum.Enum):
@@ -55,8 +57,8 @@ class Side:
     finished: cython.bint
     wait: cython.double  # Expansions until its next long shot.
 
-    def __init__(self, course: Course, guide: Guide, ends: list, gear: int, sense: float) -> None:
-        self.tree, self.landings, self.ends = Tree(course, guide, sense), Bins(), ends
+    def __init__(self, tree: Tree, ends: list, gear: int) -> None:
+        self.tree, self.landings, self.ends = tree, Bins(), ends
         x, y, yaw, effort = ends[0]
         self.any_yaw = isnan(yaw)
         self.aim = Node(
@@ -94,17 +96,26 @@ class HeadingSearch:
     goal: Side
     limit: cython.longlong  # The work at which the search ends.
     began: cython.longlong
-    effort: cython.double  # Of the best path so far: these two nodes, and the curve between them.
+    winding_down: cython.bint
+    effort = cython.declare(cython.double, visibility="readonly")
+    """That of the best path so far: the next two nodes, and the curve between them."""
     first: Node
     last: Node
     curve: Curve
+    found: cython.bint
+    patient: cython.bint
 
     def __init__(
-        self, course: Course, blocks: Blocks, start: tuple, gear: int, goals: list
+        self, blocks: Blocks, start: tuple, gear: int, goals: list, to_beat: float = INFINITY
     ) -> None:
-        self.course, self.blocks, self.effort = course, blocks, INFINITY
-        self.start = Side(course, _guide_to(blocks, goals), [start], gear, 1)
-        self.goal = Side(course, _guide_to(blocks, [start]), goals, AT_REST, -1)
+        """With an effort `to_beat`, the search is slow and careful. Otherwise it wants any path."""
+        self.course, self.blocks, self.effort = blocks.course, blocks, to_beat
+        self.patient = to_beat < INFINITY
+        greed = _CAREFUL_GREED if self.patient else _HASTY_GREED
+        forwards = Tree(self.course, _guide_to(blocks, goals), 1, greed)
+        backwards = Tree(self.course, _guide_to(blocks, [start]), -1, greed)
+        self.start, self.goal = Side(forwards, [start], gear), Side(backwards, goals, AT_REST)
+        self.start.tree.ceiling = self.goal.tree.ceiling = to_beat
 
     def run(self, work: cython.longlong, poll: Poll | None) -> Outcome:
         """Search for at most this much work, where a unit takes about a nanosecond."""
@@ -118,29 +129,13 @@ class HeadingSearch:
             _check(poll)
             with cython.nogil:
                 self._grow_some()
-        if self.effort < INFINITY:
+        if self.found:
             return Outcome.FOUND
         if self.start.finished and (self.blocks.whole_map or not self.start.tree.clipped):
             return Outcome.START_SHUT_IN
         if self.goal.finished and (self.blocks.whole_map or not self.goal.tree.clipped):
             return Outcome.GOAL_SHUT_IN
         return Outcome.UNFINISHED
-
-    def track(self) -> np.ndarray:
-        """The path that was found."""
-        rows = _rows_from_root(self.start.tree, self.first)
-        pose = pose_at(self.first.pose.x, self.first.pose.y, self.curve.start_yaw)
-        for index in range(self.curve.count):
-            move = self.curve.moves[index]
-            rows.append((pose.x, pose.y, pose.yaw, move.length, move.turn))
-            pose = advanced(cython.address(pose), move)
-        node: Node = self.last
-        while node.parent >= 0:
-            pose = node.pose
-            rows.append((pose.x, pose.y, pose.yaw, -node.move.length, -node.move.turn))
-            node = self.goal.tree.nodes[node.parent]
-            pose = node.pose
-        return np.array([*rows, (pose.x, pose.y, pose.yaw, 0, 0)])
 
     def approach(self, work: cython.longlong, poll: Poll | None) -> np.ndarray | None:
         """In place of `run`: the path to the nearest pose to the goal that this much work finds."""
@@ -156,6 +151,22 @@ class HeadingSearch:
         node: Node = tree.nodes[tree.nearest]
         rows = _rows_from_root(tree, node)
         return np.array([*rows, (node.pose.x, node.pose.y, node.pose.yaw, 0, 0)])
+
+    def track(self) -> np.ndarray:
+        """The path that `run` found."""
+        rows = _rows_from_root(self.start.tree, self.first)
+        pose = pose_at(self.first.pose.x, self.first.pose.y, self.curve.start_yaw)
+        for index in range(self.curve.count):
+            move = self.curve.moves[index]
+            rows.append((pose.x, pose.y, pose.yaw, move.length, move.turn))
+            pose = advanced(cython.address(pose), move)
+        node: Node = self.last
+        while node.parent >= 0:
+            pose = node.pose
+            rows.append((pose.x, pose.y, pose.yaw, -node.move.length, -node.move.turn))
+            node = self.goal.tree.nodes[node.parent]
+            pose = node.pose
+        return np.array([*rows, (pose.x, pose.y, pose.yaw, 0, 0)])
 
     @cython.cfunc
     def _floods_meet(self, poll: object) -> cython.bint:
@@ -182,6 +193,12 @@ class HeadingSearch:
         while self.course.obstacles.work < min(pause, self.limit):
             self._grow(self.start, self.goal)
             self._grow(self.goal, self.start)
+            # A tree that has got nowhere is the one that needs the work.
+            for _ in range(4):
+                if 8 * self.start.landings.count < self.goal.landings.count:
+                    self._grow(self.start, self.goal)
+                elif 8 * self.goal.landings.count < self.start.landings.count:
+                    self._grow(self.goal, self.start)
             if (
                 self.start.tree.full
                 or self.goal.tree.full
@@ -192,11 +209,13 @@ class HeadingSearch:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _wind_down(self, share: cython.double) -> cython.void:
-        """Go on only for a share of the work done so far."""
-        work = self.course.obstacles.work
-        more = cython.cast(cython.longlong, share * (work - self.began)) + 100_000
-        self.limit = min(self.limit, work + more)
+    def _wind_down(self) -> cython.void:
+        """Go on only for half as much work as was done so far."""
+        if not self.winding_down:
+            self.winding_down = True
+            work = self.course.obstacles.work
+            more = min((work - self.began) / 2.0 + 100_000, _MOST_AFTERTHOUGHT)
+            self.limit = min(self.limit, work + cython.cast(cython.longlong, more))
 
     @cython.cfunc
     @cython.nogil
@@ -207,10 +226,12 @@ class HeadingSearch:
         index = side.tree.grow()
         if index < 0:
             side.finished = True
-            self._wind_down(0.5)  # The other tree may still be on its way to this one.
+            self._wind_down()  # The other tree may still be on its way to this one.
             return
         self.expanded += 1
         node = side.tree.nodes + index
+        if node.effort + node.remaining >= self.effort:
+            return
         step = self.course.step
         key = bin_key(cython.address(node.pose), 2 * step, 16)
         rival = side.landings.find(key)
@@ -221,13 +242,13 @@ class HeadingSearch:
         if side.wait <= 0 or node.parent < 0:
             side.wait = 4 + node.remaining / step
             self._join(side, node, cython.address(other.aim), other.any_yaw)
-        if not fresh and self.expanded & 6:
+        if not fresh and side.tree.turn % 3:
             return
-        gear: cython.int
-        for gear in range(1 + self.course.steering.reverses):
-            ahead = advanced(
-                cython.address(node.pose), Move(3 * step * side.tree.sense * (1 - 2 * gear), 0)
-            )
+        # Where there is little room, only a near node of the other tree is in reach.
+        probe: cython.int
+        for probe in range(-2 * self.course.steering.reverses, 3):
+            way = Move(1.5 * probe * step * side.tree.sense, 0)
+            ahead = advanced(cython.address(node.pose), way)
             landing = other.landings.find(bin_key(cython.address(ahead), 2 * step, 16))
             if landing.key:
                 self._join(side, node, other.tree.nodes + landing.node, False)
@@ -254,12 +275,16 @@ class HeadingSearch:
         wish = Wish(
             FORWARD | BACKWARD | MIXED, freedom, first.gear, last.gear, spare, longest, False
         )
-        if self.course.connect(
-            cython.address(first.pose), cython.address(last.pose), wish, cython.address(self.curve)
+        curve = cython.address(self.curve)
+        if not self.course.connect(
+            cython.address(first.pose), cython.address(last.pose), wish, curve
         ):
-            self.effort = first.effort + self.curve.effort + last.effort
-            self.first, self.last = first[0], last[0]
-            self._wind_down(0.5)  # The first path to be found is seldom the best.
+            return
+        self.first, self.last, self.found = first[0], last[0], True
+        self.effort = first.effort + curve.effort + last.effort
+        self.start.tree.ceiling = self.goal.tree.ceiling = self.effort
+        if not self.patient:
+            self._wind_down()  # The first path to be found is seldom the best.
 
 
 def _check(poll: Poll | None) -> None:

@@ -1,7 +1,7 @@
 cimport cython
 
 from astar_planner.robot.motion cimport Move, Pose
-from astar_planner.search.heading.bins cimport Bins
+from astar_planner.search.heading.bins cimport Bin, Bins
 from astar_planner.search.heading.course cimport Course
 from astar_planner.search.heading.guide cimport Guide
 
@@ -13,7 +13,7 @@ cdef struct Node:
     Pose pose
     Move move  # From the parent, as the tree grew.
     float effort
-    float remaining
+    float remaining  # By the guide.
     int parent  # -1 for a root.
     short gear  # As the robot drives.
     short level
@@ -22,12 +22,13 @@ cdef struct Node:
 cdef class Tree:
     cdef Course course
     cdef Guide guide
-    cdef Bins bins
+    cdef Bins bins, crowds
     cdef list frontiers
     cdef void* queues[MOST_LEVELS]
     cdef Node* nodes
     cdef int count, levels, turn, nearest
-    cdef double sense
+    cdef double sense, greed
+    cdef double ceiling  # The effort of the best path so far, which a node must be able to beat.
     cdef bint clipped, full
 
     cdef void add_root(self, Pose pose, double effort, int gear) noexcept nogil
@@ -35,4 +36,5 @@ cdef class Tree:
     cdef void _expand(self, int index) noexcept nogil
     cdef Move _clear_part(self, Pose* pose, Move move) noexcept nogil
     cdef void _offer(self, Node node, int finest) noexcept nogil
+    cdef bint _beats(self, Node* node, Bin* rival, double side) noexcept nogil
     cdef void _queue(self, int index) noexcept nogil

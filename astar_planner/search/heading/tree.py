@@ -25,21 +25,21 @@ from cython.cimports.astar_planner.search.heading.guide import Guide
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libc.stdlib import free
 
-_GREED = cython.declare(cython.double, 1.5)  # The factor on the guide's cost.
 _COARSEST_TURN = cython.declare(cython.double, 0.4)  # Radians: a little over a bin of 1 / 16 turn.
 _NEVER = cython.declare(cython.longlong, 1 << 61)
 
 
 class Tree:
-    def __init__(self, course: Course, guide: Guide, sense: float) -> None:
-        """`guide` gives the costs to the other end."""
+    def __init__(self, course: Course, guide: Guide, sense: float, greed: float) -> None:
+        """`guide` gives the costs to the other end, and `greed` is the factor on them."""
+        self.greed = greed
         self.course, self.guide, self.sense = course, guide, sense
         # Only a robot that can shuffle to and fro gains from steps much shorter than a cell.
-        finest = 0.3 if course.steering.reverses and not course.steering.spins else 0.6
-        self.levels = 1
+        finest = 0.15 if course.steering.reverses and not course.steering.spins else 0.6
+        self.levels, self.ceiling = 1, INFINITY
         while self.levels < MOST_LEVELS and course.step / (1 << self.levels) >= finest:
             self.levels += 1
-        self.bins = Bins()
+        self.bins, self.crowds = Bins(), Bins()
         self.frontiers = [Frontier() for _ in range(self.levels)]
         queue: Frontier
         for level, queue in enumerate(self.frontiers):
@@ -68,7 +68,8 @@ class Tree:
                 entry = cython.cast(Frontier, self.queues[0]).pop(_NEVER)
             if entry:
                 index: cython.int = entry.x
-                self._expand(index)
+                if self.nodes[index].effort + self.nodes[index].remaining < self.ceiling:
+                    self._expand(index)
                 return index
         return -1
 
@@ -110,9 +111,8 @@ class Tree:
                 if cost == INFINITY:
                     cost = abs(move.length) * self.course.weight_at(pose.x, pose.y)
                 effort = node.effort + self.course.steering.effort(driven, cost, node.gear)
-                child = Node(
-                    advanced(pose, move), move, effort, 0, index, gear_after(driven, node.gear), 0
-                )
+                gear = gear_after(driven, node.gear)
+                child = Node(advanced(pose, move), move, effort, 0, index, gear, 0)
                 self._offer(child, finest)
         if finest > level:
             node.level = finest
@@ -134,7 +134,7 @@ class Tree:
         return scaled(move, share)
 
     def _offer(self, node, finest):
-        self.course.obstacles.work += 60
+        self.course.obstacles.work += 200
         if self.count == MOST_NODES or self.bins.exhausted:
             self.full = True
             return
@@ -143,10 +143,12 @@ class Tree:
             side = 0.7 * self.course.step / (1 << level)
             key = bin_key(cython.address(node.pose), side, 16 << level)
             rival = self.bins.find(key)
-            if not rival.key or node.effort < rival.effort - 2 * side:
+            if not rival.key or self._beats(cython.address(node), rival, side):
                 node.remaining = self.guide.cost_at(cython.address(node.pose))
                 if node.remaining == INFINITY:
                     self.clipped = True
+                    return
+                if node.effort + node.remaining >= self.ceiling:
                     return
                 node.level = level
                 self.nodes[self.count] = node
@@ -157,8 +159,28 @@ class Tree:
                 self.count += 1
                 return
 
+    def _beats(self, node, rival, side):
+        """Whether a node promises a better path than the one that holds its bin."""
+        if node.effort > rival.effort + side:
+            return False
+        promise = node.effort + self.guide.cost_at(cython.address(node.pose))
+        # A greedy search would otherwise redo much of its work for every small gain.
+        gain = side * self.greed * self.greed / 4
+        return promise < rival.effort + self.nodes[rival.node].remaining - gain
+
     def _queue(self, index):
         node = self.nodes + index
-        key = cython.cast(cython.longlong, 256 * (node.effort + _GREED * node.remaining))
+        rank = node.effort + self.greed * node.remaining
+        if node.level:
+            # Fine nodes would otherwise pile up in one spot, and never try the next.
+            level: cython.int = max(node.level - 2, 0)
+            patch = bin_key(
+                cython.address(node.pose), 0.7 * self.course.step / (1 << level), 16 << level
+            )
+            patch ^= cython.cast(cython.ulonglong, node.level) << 61
+            crowd: cython.int = self.crowds.find(patch).node
+            self.crowds.put(patch, 0, crowd + 1)
+            rank += self.course.step * crowd
+        key = cython.cast(cython.longlong, 256 * rank)
         cython.cast(Frontier, self.queues[node.level]).push(key, 0, index, 0, 0)
         self.full |= cython.cast(Frontier, self.queues[node.level]).exhausted

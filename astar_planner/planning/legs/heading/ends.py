@@ -19,30 +19,40 @@ from astar_planner.search.heading.course import Course
 from astar_planner.search.heading.escape import SLACK, Escape
 from astar_planner.search.polling import Poll
 
-_YAWS = [turn * math.tau / 64 for turn in range(64)]
 _MOST_ESCAPES = 12
 _RING_STEPS = 16  # Lattice points from a moved goal to the edge of each ring round it.
+_STEPS = [step / _RING_STEPS for step in range(-_RING_STEPS, _RING_STEPS + 1)]
+_LATTICE = sorted((math.hypot(x, y), x, y) for x in _STEPS for y in _STEPS if math.hypot(x, y) <= 1)
 _MOST_SUBSTITUTES = 100  # From each ring.
 
 
-def course_for(robot: Robot, terrain: Terrain, start: Place, goals: list[Place]) -> Course:
-    """A course that keeps its margin and keeps the body on the map, unless an end does not."""
-    best, most = None, -1
-    for walled in (True, False):
-        for outline in (robot.outline, robot.exact):
-            course = Course(terrain, outline, robot.padded, robot.steering, walled)
-            count = has_room(course, start) + any(has_room(course, goal) for goal in goals)
-            if count == 2:
-                return course
-            if count > most:
-                best, most = course, count
-    assert best
-    return best
+def courses(robot: Robot, terrain: Terrain, start: Place, goals: list[Place]) -> Iterator[Course]:
+    """A course on which the whole body stays on the map, and then one on which it need not."""
+    walled, fitting = _snuggest(robot, terrain, start, goals, True)
+    if fitting == 2:
+        yield walled
+    # Where the first course never came to the map's edge, the second is the same.
+    if fitting < 2 or walled.obstacles.met_edge:
+        unwalled, fitting_unwalled = _snuggest(robot, terrain, start, goals, False)
+        if fitting_unwalled == fitting < 2:
+            yield walled
+            if not walled.obstacles.met_edge:
+                return
+        yield unwalled
 
 
-def has_room(course: Course, place: Place) -> bool:
-    x, y, yaw = place
-    return any(course.has_room(x, y, each) for each in (_YAWS if math.isnan(yaw) else (yaw,)))
+def _snuggest(
+    robot: Robot, terrain: Terrain, start: Place, goals: list[Place], walled: bool
+) -> tuple[Course, int]:
+    """A course, with no margin if an end needs that, and how many of the two ends have room."""
+    found = []
+    for outline in (robot.outline, robot.exact):
+        course = Course(terrain, outline, robot.padded, robot.steering, walled)
+        fitting = course.has_room(*start) + any(course.has_room(*goal) for goal in goals)
+        if fitting == 2:
+            return course, fitting
+        found.append((course, fitting))
+    return max(found, key=lambda each: each[1])
 
 
 def goal_places(goal: Place, snapshot: Snapshot) -> list[Place]:
@@ -58,28 +68,22 @@ def substitutes(
 ) -> list[Place]:
     """Poses within `reach` of a goal that does not fit, nearest first, in this region.
 
-    The nearest may be out of the robot's reach, so the list goes on, thinned, to twice its distance
-    or to the body's size.
+    The robot may be unable to drive to the nearest, so the list goes on, ever thinner.
     """
-    terrain, (x, y, _) = course.terrain, goals[0]
-    steps = np.arange(-_RING_STEPS, _RING_STEPS + 1) / _RING_STEPS
-    lattice = np.stack(np.meshgrid(steps, steps), -1).reshape(-1, 2)
-    lattice = lattice[np.argsort(np.hypot(*lattice.T), kind="stable")]
-    distances = np.hypot(*lattice.T)
+    (x, y, _), label = goals[0], course.terrain.regions.label
     found: list[Place] = []
     inner, outer = 0.0, min(reach, _RING_STEPS / 2)
     while inner < reach and not (found and inner > 2 * course.outline.radius):
-        points = (x, y) + outer * lattice[(inner < outer * distances) & (distances <= 1)]
-        points = points[((points >= 1) & (points < (terrain.width - 1, terrain.height - 1))).all(1)]
-        cols, rows = points.astype(int).T - 1
-        points = points[terrain.regions.labels_at(rows, cols) == region]
-        ring = []
-        for at_x, at_y in points.tolist():
-            if poll:
-                poll()
-            ring += [
-                (at_x, at_y, yaw) for _, _, yaw in goals if has_room(course, (at_x, at_y, yaw))
-            ]
+        if poll:
+            poll()
+        ring = [
+            place
+            for distance, run, rise in _LATTICE
+            if distance * outer > inner
+            for _, _, yaw in goals
+            if course.has_room(*(place := (x + outer * run, y + outer * rise, yaw)))
+            and label(*cell_of(*place[:2])) == region
+        ]
         found += ring[:: len(ring) // _MOST_SUBSTITUTES + 1]
         inner, outer = outer, min(2 * outer, reach)
     return found
@@ -95,12 +99,14 @@ def ways_out(
         x, y = target or (ends.goal.on_grid[0] + 1, ends.goal.on_grid[1] + 1)
         start = start[0], start[1], math.atan2(y - start[1], x - start[0])
     reach = longest_escape(snapshot, course.outline.radius)
-    rules: list[tuple[float, float, Obstacles | None]] = [(reach, 0, None), (reach, SLACK, None)]
+    rules: list[tuple[float, float, Obstacles | None]] = [
+        (reach, slack, None) for slack in (0, SLACK) if reach
+    ]
     if ground := ground_beneath(snapshot, course.terrain, course.outline.radius):
         way = 0.0 if ends.escape is None else polyline_length(ends.escape)
         rules.append((reach + way + math.tau * course.steering.radius, 0, ground))
         if snapshot.terrain.grid.costs[ends.start.cell] == LETHAL:
-            del rules[:2]
+            del rules[:-1]
     for longest, slack, obstacles in rules:
         escape = Escape(course, start, gear, longest, target, slack, obstacles)
         for _ in range(_MOST_ESCAPES):

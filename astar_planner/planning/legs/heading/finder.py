@@ -17,9 +17,15 @@ from astar_planner.search.polling import Poll
 _TUBE_WORK = 6_000_000
 _TUBE_WORK_PER_CELL = 4_000
 _MAP_WORK = 600_000_000
+_CARE_PER_EXCESS = 200_000  # Spent on beating a path, for each cell of effort that it is over par.
+_MOST_CARE = 60_000_000
 _APPROACH_WORK = 30_000_000
+_GOOD, _FAIR = 1.15, 1.3  # Over par, beyond which a hasty and a careful search are worth a try.
 _OFFSET_PRICE = 20  # The effort of each cell by which a goal is moved.
 _FINENESS = (1.0, 1.7)  # Of the knots, in each pass that improves a track.
+
+_End = tuple[float, float, float, float]
+"""A place, and the effort that ending there adds."""
 
 
 @dataclass(slots=True)
@@ -40,20 +46,31 @@ class Finder:
         """Why the last search found nothing."""
         self._chain = Chain(course, start, gear)
 
-    def find(self, goals: list[Place], asked: Place, whole_map: bool = True) -> Found | None:
+    def find(self, goals: list[Place], asked: Place, thorough: bool = True) -> Found | None:
         """A track to one of the goals, favouring those near the one that was `asked` for."""
-        best = self._along_route(_beside(goals[0], goals))
-        if best and best.effort <= self._fair_effort():
+        best = self._along_route([goal for goal in goals if _is_beside(goal, goals[0])])
+        if best and best.effort <= self._par(_GOOD):
             return best
+        tube = Blocks(self.course, self.route.cells)
+        least = _offset_price(goals[0], asked)
+        ends = [(*goal, _offset_price(goal, asked) - least) for goal in goals]
         work = _TUBE_WORK + _TUBE_WORK_PER_CELL * len(self.route.cells)
-        found = self._search(Blocks(self.course, self.route.cells), goals, asked, work)
-        if not (best or found) and whole_map and self.outcome is Outcome.UNFINISHED:
-            found = self._search(Blocks(self.course), goals, asked, _MAP_WORK)
-        return found if found and not (best and best.effort <= found.effort) else best
+        # Each move of a body that spans many cells takes more work.
+        work *= math.ceil(self.course.outline.radius / 24) or 1
+        best = _better(best, self._search(tube, ends, min(work, _MAP_WORK // 4)))
+        if not best:
+            unsettled = thorough and self.outcome is Outcome.UNFINISHED
+            return self._search(Blocks(self.course), ends, _MAP_WORK) if unsettled else None
+        if thorough and (excess := best.effort - self._par(_FAIR)) > 0:
+            work = int(min(_CARE_PER_EXCESS * excess, _MOST_CARE))
+            # The search's zigzags overstate what its paths will cost once they are improved.
+            best = _better(best, self._search(tube, ends, work, 1.1 * best.effort))
+        return best
 
     def approach(self, goal: Place) -> Track | None:
         """The track that gets furthest towards a goal that cannot be reached."""
-        search = self._new_search(Blocks(self.course, self.route.cells), [(*goal[:2], ANY_YAW, 0)])
+        tube = Blocks(self.course, self.route.cells)
+        search = HeadingSearch(tube, (*self.start, 0), self.gear, [(*goal[:2], ANY_YAW, 0)])
         track = search.approach(_APPROACH_WORK, self.poll)
         self.expanded += search.expanded
         found = None if track is None else self.improved(track, [last_place(track)])
@@ -66,8 +83,8 @@ class Finder:
             if self.poll:
                 self.poll()
             better = self._chain.improved(self.start, track, goals, fineness)
-            if better is not None and not (best and best.effort <= self._chain.effort):
-                best, track = Found(better, self._chain.effort), better
+            if better is not None:
+                best, track = _better(best, Found(better, self._chain.effort)), better
         return best
 
     def _along_route(self, goals: list[Place]) -> Found | None:
@@ -80,30 +97,36 @@ class Finder:
                 track, effort = backwards, self._chain.effort
         return None if track is None else self.improved(track, goals) or Found(track, effort)
 
-    def _fair_effort(self) -> float:
-        """What the disc's route would cost with a turn at each end. A search seldom beats it."""
+    def _par(self, factor: float) -> float:
+        """This multiple of the disc's cost, with a turn at each end."""
         steering = self.course.steering
-        turning = 2 * steering.stop_penalty if steering.spins else math.tau * steering.radius
-        return float(1.1 * self.route.cost + turning)
+        return float(factor * self.route.cost + math.tau * steering.radius / (1 + steering.spins))
 
-    def _search(self, blocks: Blocks, goals: list[Place], asked: Place, work: int) -> Found | None:
-        ends = [(*goal, _OFFSET_PRICE * math.dist(goal[:2], asked[:2])) for goal in goals]
-        search = self._new_search(blocks, ends)
+    def _search(
+        self, blocks: Blocks, ends: list[_End], work: int, to_beat: float = math.inf
+    ) -> Found | None:
+        search = HeadingSearch(blocks, (*self.start, 0), self.gear, ends, to_beat)
         self.outcome = search.run(work, self.poll)
         self.expanded += search.expanded
         if self.outcome is not Outcome.FOUND:
             return None
         track = search.track()
-        end = last_place(track)
-        reached = _beside(end, goals)
-        if math.isnan(reached[0][2]):
-            reached.append(end)
-        return self.improved(track, reached) or Found(track, math.inf)
+        last = last_place(track)
+        reached = [end for end in ends if _is_beside(last, end)]
+        goals = [end[:3] for end in reached]
+        if math.isnan(goals[0][2]):
+            goals.append(last)
+        found = self.improved(track, goals) or Found(track, search.effort)
+        return Found(found.track, found.effort + reached[0][3])
 
-    def _new_search(self, blocks: Blocks, goals: list[tuple[float, ...]]) -> HeadingSearch:
-        return HeadingSearch(self.course, blocks, (*self.start, 0), self.gear, goals)
+
+def _better(one: Found | None, other: Found | None) -> Found | None:
+    return other if other and not (one and one.effort <= other.effort) else one
 
 
-def _beside(place: Place, goals: list[Place]) -> list[Place]:
-    """The goals at this place's position."""
-    return [goal for goal in goals if math.dist(goal[:2], place[:2]) < 0.01]
+def _offset_price(goal: Place, asked: Place) -> float:
+    return _OFFSET_PRICE * math.dist(goal[:2], asked[:2])
+
+
+def _is_beside(one: tuple[float, ...], other: tuple[float, ...]) -> bool:
+    return math.dist(one[:2], other[:2]) < 0.01

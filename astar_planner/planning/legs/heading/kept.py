@@ -8,10 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from astar_planner.maps.geometry import Geometry
-from astar_planner.planning.legs.heading.robot import Place, Track
+from astar_planner.planning.legs.heading.finder import Finder, Found
+from astar_planner.planning.legs.heading.robot import Place, Track, last_gear, last_place
 from astar_planner.search.heading.sampling import remainder
 
 _REJOIN_METRES = 1.0  # A robot further than this from its track has left it.
+_ARRIVED_CELLS = 2  # No controller stops more exactly than this at a change of gear.
 _METRES_PER_RADIAN = 0.5
 
 
@@ -32,3 +34,54 @@ class KeptTrack(NamedTuple):
             track = np.column_stack([cols + 1, rows + 1, yaw, length, turn])
         rest, gap = remainder(track, start, _METRES_PER_RADIAN / geometry.resolution)
         return rest if gap * geometry.resolution <= _REJOIN_METRES else None
+
+
+def resumed(finder: Finder, kept: Track, goals: list[Place]) -> Found | None:
+    """The kept track, mended to lead from where the robot now is; None if it is blocked.
+
+    A robot that is a little off a tight curve cannot rejoin it without a shuffle or a loop. It then
+    finishes its present run as planned, and corrects afterwards, if it still needs to.
+    """
+    mended = finder.improved(kept, goals)
+    radius = finder.course.steering.radius
+    if finder.course.steering.spins or (mended and _is_alike(mended.track, kept, radius)):
+        return mended
+    count = _runs(kept)[0]
+    replayed = _moved_to(kept[: count + 1], finder.start)
+    end = last_place(replayed)
+    if not count or math.dist(end[:2], kept[count, :2]) > radius / 2:
+        return mended
+    run = finder.improved(replayed, [end])
+    if run is None or len(_runs(run.track)) > 1:
+        return mended
+    after = Finder(finder.course, end, last_gear(run.track, finder.gear), finder.route, finder.poll)
+    rest = after.improved(kept[count:], goals)
+    if rest is None:
+        return mended
+    return Found(np.concatenate([run.track[:-1], rest.track]), run.effort + rest.effort)
+
+
+def _runs(track: Track) -> list[int]:
+    """The row at which each run in one gear ends."""
+    lengths = track[:-1, 3]
+    return [*(np.flatnonzero(lengths[1:] * lengths[:-1] < 0) + 1).tolist(), len(lengths)]
+
+
+def _is_alike(mended: Track, kept: Track, radius: float) -> bool:
+    """Whether a track has no more gear changes or loops than the kept one, and none sooner."""
+    runs, kept_runs = _runs(mended), _runs(kept)
+    if len(runs) > len(kept_runs) or abs(mended[:, 3]).sum() > abs(kept[:, 3]).sum() + 2 * radius:
+        return False
+    first, kept_first = mended[: runs[0], 3].sum(), kept[: kept_runs[0], 3].sum()
+    return bool(abs(kept_first) < _ARRIVED_CELLS or first / kept_first > 0.5)
+
+
+def _moved_to(track: Track, start: Place) -> Track:
+    """The same moves from another pose."""
+    turn = start[2] - track[0, 2]
+    cos, sin = math.cos(turn), math.sin(turn)
+    moved = track.copy()
+    moved[:, :2] = start[:2] + (track[:, :2] - track[0, :2]) @ np.array([[cos, sin], [-sin, cos]])
+    moved[:, 2] += turn
+    moved[-1, 3:] = 0
+    return moved

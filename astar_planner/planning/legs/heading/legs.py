@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import dropwhile
 
 import numpy as np
 
@@ -20,17 +21,17 @@ from astar_planner.maps.geometry import Cell, Pose
 from astar_planner.planning.ends.choice import routed_ends
 from astar_planner.planning.ends.point import Point
 from astar_planner.planning.legs.heading.ends import (
-    course_for,
+    courses,
     goal_places,
-    has_room,
     substitutes,
     ways_out,
 )
 from astar_planner.planning.legs.heading.finder import Finder
-from astar_planner.planning.legs.heading.kept import KeptTrack
+from astar_planner.planning.legs.heading.kept import KeptTrack, resumed
 from astar_planner.planning.legs.heading.robot import (
     AT_REST,
     Place,
+    Robot,
     Track,
     cell_of,
     gear_of,
@@ -42,7 +43,6 @@ from astar_planner.planning.legs.heading.robot import (
 from astar_planner.planning.legs.seam import Conditions
 from astar_planner.planning.plan import Plan
 from astar_planner.planning.router import Route, Router
-from astar_planner.search.grid.terrain import Terrain
 from astar_planner.search.heading.kernel import Outcome
 from astar_planner.search.heading.sampling import in_metres, measured, sampled
 
@@ -84,21 +84,31 @@ class _Leg:
                 self.gear = gear_of(self.kept[0, 3])
 
     def plan(self) -> Plan:
-        terrains = list(self.snapshot.terrains())
-        failure: PlanningError | None = None
-        for terrain in terrains[terrains.index(self.ends.terrain) :]:
+        robot = robot_for(self.snapshot.options, self.geometry.resolution)
+        if not self.ends.partial:
             try:
-                return self._plan_on(terrain, self.ends.partial)
-            except (GoalOccupied, NoValidPath, SearchGaveUp) as error:
-                failure = error
+                return self._whole_plan(robot)
+            except (GoalOccupied, NoValidPath, SearchGaveUp):
+                if not self.snapshot.options.allow_partial:
+                    raise
+        self.course = next(courses(robot, self.ends.terrain, self.start, []))
+        return self._plan_on_course(partial=True)
+
+    def _whole_plan(self, robot: Robot) -> Plan:
+        failure: PlanningError | None = None
+        for terrain in dropwhile(
+            lambda each: each is not self.ends.terrain, self.snapshot.terrains()
+        ):
+            for course in courses(robot, terrain, self.start, self.targets):
+                self.course = course
+                try:
+                    return self._plan_on_course(partial=False)
+                except (GoalOccupied, NoValidPath, StartOccupied) as error:
+                    failure = error
         assert failure
-        if self.snapshot.options.allow_partial:
-            return self._plan_on(self.ends.terrain, True)
         raise failure
 
-    def _plan_on(self, terrain: Terrain, partial: bool) -> Plan:
-        robot = robot_for(self.snapshot.options, self.geometry.resolution)
-        self.course = course_for(robot, terrain, self.start, self.targets)
+    def _plan_on_course(self, partial: bool) -> Plan:
         goals = [place_of(self.ends.goal, self.geometry)] if partial else self._goals()
         finder = None
         for escape in self._escapes():
@@ -120,7 +130,7 @@ class _Leg:
         course, label = self.course, self.course.terrain.regions.label
         region = label(*self.ends.first)
         if label(*self.goal.cell) == region and (
-            goals := [goal for goal in self.targets if has_room(course, goal)]
+            goals := [goal for goal in self.targets if course.has_room(*goal)]
         ):
             return goals
         reach = self.conditions.tolerance / self.geometry.resolution
@@ -131,27 +141,27 @@ class _Leg:
             # A substitute that moved with every update would have the robot shuffle after it.
             x, y, _ = last_place(self.kept)
             if math.dist((x, y), self.targets[0][:2]) <= reach and label(*cell_of(x, y)) == region:
-                goals[:0] = [
-                    (x, y, yaw) for *_, yaw in self.targets if has_room(course, (x, y, yaw))
-                ]
+                goals[:0] = [(x, y, yaw) for *_, yaw in self.targets if course.has_room(x, y, yaw)]
         return goals
 
     def _escapes(self) -> Iterable[Track | None]:
-        if self.ends.escape is None and has_room(self.course, self.start):
+        if self.ends.escape is None and self.course.has_room(*self.start):
             return [None]
         return ways_out(self.course, self.snapshot, self.ends, self.start, self.gear, self.poll)
 
     def _track(self, finder: Finder, goals: list[Place]) -> Track | None:
-        history, kept = self.conditions.history, None
+        history, asked, kept = self.conditions.history, self.targets[0], None
         if history and self.kept is not None:
-            kept = finder.improved(self.kept, [goal for goal in goals if goal[:2] == goals[0][:2]])
+            kept = resumed(finder, self.kept, [goal for goal in goals if goal[:2] == goals[0][:2]])
         if not (history and kept):
-            found = finder.find(goals, self.targets[0])
+            found = finder.find(goals, asked)
             return found.track if found else None
+        # Near the goal a share of the effort is next to nothing, so a turning radius is added.
         worth_switching = kept.effort / (1 + history.switch_margin)
+        worth_switching -= self.course.steering.radius if history.switch_margin else 0
         found = None
         if finder.route.cost < worth_switching:
-            found = finder.find(goals, self.targets[0], whole_map=False)
+            found = finder.find(goals, asked, thorough=False)
         return found.track if found and found.effort < worth_switching else kept.track
 
     def _route(self, first: Cell, last: Cell) -> Route:
