@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import takewhile
 
 import numpy as np
@@ -24,7 +25,10 @@ def blocked_poses(
     snapshot: Snapshot, points: ArrayLike, max_cost: int, unknown_blocks: bool | None
 ) -> list[int]:
     costmap = snapshot.costmap
-    points = np.asarray(points, float)
+    try:
+        points = np.asarray(list(points) if isinstance(points, Iterator) else points, float)
+    except (TypeError, ValueError) as error:
+        raise InvalidRequest(f"the points must be rows of numbers, all as long: {error}") from None
     if not points.size:
         return []
     if points.ndim != 2 or points.shape[1] < 2:

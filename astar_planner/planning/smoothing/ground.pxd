@@ -16,11 +16,13 @@ cdef class Ground:
     cdef object _window, _poll
     cdef unsigned char* cells
     cdef double* weight
+    cdef double _own_weight[256]
     cdef Py_ssize_t width, height, top, left, _work
 
     cdef int spend(self, Py_ssize_t work) except -1
     cdef bint allows_shortcut(self, Bead* start, Bead* end, double most, Bead** abreast) noexcept
     cdef bint find_obstacle(self, Bead* step, double strictness, Square* found) noexcept
+    cdef bint meets_unknown(self, Bead* step) noexcept
     cdef double cost_of(self, Chain chain) noexcept
 
 cdef inline unsigned char* cell_at(Ground ground, Bead* bead) noexcept:

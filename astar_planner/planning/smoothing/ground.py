@@ -15,9 +15,14 @@ from astar_planner import maps
 
 MARGIN = 0.495  # Cells. The usual margin, just under what a grid route keeps.
 DEAR_MARGIN = 0.05  # Cells. The most that is kept from a dear cell.
-LEAST_MARGIN = cython.declare(cython.double, 0.02)  # A share of the margin, for rounded poses.
+LEAST_MARGIN = cython.declare(cython.double, 0.21)  # The share of the margin that is always kept.
 POLL_WORK = cython.declare(cython.Py_ssize_t, 50_000)  # Beads between two polls.
 INSCRIBED = cython.declare(cython.int, maps.INSCRIBED)
+MAX_PASSABLE = cython.declare(cython.int, maps.MAX_PASSABLE)
+UNKNOWN = cython.declare(cython.int, maps.UNKNOWN)
+# A passable unknown cell weighs just more than any known one, so it is dear unless the route meets
+# it. At the search's last-resort weight, the path would have to wriggle after every seen cell.
+UNKNOWN_FACTOR = cython.declare(cython.double, 1.001)
 
 
 class Ground:
@@ -32,6 +37,10 @@ class Ground:
     ) -> None:
         self.terrain, self._poll, self._window = terrain, poll, window
         self.weight = terrain.weight
+        if self.weight[UNKNOWN] < INFINITY:
+            self._own_weight = terrain.weight
+            self.weight = self._own_weight
+            self.weight[UNKNOWN] = UNKNOWN_FACTOR * self.weight[MAX_PASSABLE]
         self.top, self.left = corner
         if window is None:
             self.cells, self.height, self.width = terrain.cells, terrain.height, terrain.width
@@ -151,6 +160,13 @@ class Ground:
                     return True
         return False
 
+    def meets_unknown(self, step):
+        """Whether a step has an end in an unknown cell, or slips diagonally between two."""
+        first: cython.p_uchar = cell_at(self, step)
+        last: cython.p_uchar = cell_at(self, step + 1)
+        across: cython.Py_ssize_t = (fixed(step[1].x) >> 32) - (fixed(step.x) >> 32)
+        return UNKNOWN in (first[0], last[0], min(first[across], last[-across]))
+
     def cost_of(self, chain):
         """The exact cost of steps under a cell long, or INFINITY if one is blocked."""
         weight: cython.p_double = self.weight
@@ -163,7 +179,7 @@ class Ground:
             y: cython.Py_ssize_t = int((step.y + step[1].y + 1) / 2)
             cell: cython.p_uchar = self.cells + (y - 1) * self.width + x - 1
             if cell[0] | cell[1] | cell[self.width] | cell[self.width + 1]:
-                cost += step_cost(self, step, x, y)
+                cost += cost_by_corner(self, step, x, y)
             else:
                 cost += weight[0] * distance(step, step + 1)
         return cost
@@ -172,7 +188,7 @@ class Ground:
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
-def step_cost(
+def cost_by_corner(
     ground: Ground, step: cython.pointer(Bead), x: cython.Py_ssize_t, y: cython.Py_ssize_t
 ) -> cython.double:
     """The cost of a step among the four cells round the corner (x, y)."""

@@ -4,6 +4,7 @@
 Where costs rise gradually, as they do towards an obstacle, the path may go one cell further uphill
 than the route did nearby. That is room enough to straighten a staircase along a valley. Where costs
 rise in one step, as at a keepout zone, unknown space or the rim of the inflation, it may not.
+Unknown space is open to it only near where the route meets some.
 """
 
 import cython
@@ -19,11 +20,13 @@ from cython.cimports.libc.math import INFINITY, fabs, floor
 from astar_planner import maps
 
 MAX_PASSABLE = cython.declare(cython.int, maps.MAX_PASSABLE)
+UNKNOWN = cython.declare(cython.int, maps.UNKNOWN)
 MARGIN_GROWTH = cython.declare(cython.double, 0.03)  # Cells per bead, from an end that has less.
 
 
 def set_limits(ground, route, group):
     """Beads are taken `group` at a time. "Nearby" is their own group, the last and the next."""
+    allows_unknown: cython.bint = ground.weight[UNKNOWN] < INFINITY
     before: cython.int = 0
     own: cython.int = 0
     first: cython.Py_ssize_t = -group
@@ -32,6 +35,8 @@ def set_limits(ground, route, group):
         after: cython.int = 0
         for index in range(first + group, min(first + 2 * group, route.count)):
             after = max(after, one_cell_uphill(ground, route.beads + index))
+            if allows_unknown and index and ground.meets_unknown(route.beads + index - 1):
+                after = UNKNOWN
         # Rounding to a float must not put a limit below the weight that it stands for.
         limit: cython.float = ground.weight[max(before, own, after)] * 1.000001
         for index in range(max(first, 0), min(first + group, route.count)):

@@ -11,7 +11,7 @@ from cython.cimports.astar_planner.planning.smoothing.frame import (
     to_ground,
     write_poses,
 )
-from cython.cimports.astar_planner.planning.smoothing.ground import Ground, cell_at
+from cython.cimports.astar_planner.planning.smoothing.ground import Ground
 from cython.cimports.astar_planner.planning.smoothing.limits import set_limits
 from cython.cimports.astar_planner.planning.smoothing.shortcuts import take_shortcuts
 from cython.cimports.libc.math import INFINITY
@@ -110,7 +110,7 @@ def in_cell_of(centre: Bead, end: Bead) -> Bead:
 def enters_unknown(ground: Ground, chain: Chain) -> cython.bint:
     index: cython.Py_ssize_t
     if ground.weight[UNKNOWN] < INFINITY:
-        for index in range(chain.count):
-            if cell_at(ground, chain.beads + index)[0] == UNKNOWN:
+        for index in range(chain.count - 1):
+            if ground.meets_unknown(chain.beads + index):
                 return True
     return False

@@ -151,7 +151,7 @@ def test_an_end_in_unknown_space_crosses_little_of_it(ends):
     plan = Planner(costmap).plan(*ends)
     places, lengths = along(costmap, plan.poses)
     assert plan.crosses_unknown
-    assert lengths[costmap.costs[tuple(places.astype(int).T)] == 255].sum() < 6
+    assert lengths[costmap.costs[tuple(places.astype(int).T)] == 255].sum() < 8
 
 
 def test_forbidden_unknown_space_blocks():
@@ -246,3 +246,11 @@ def test_unknown_space_does_not_join_two_walls_into_one():
     costs[:, 20:24] = 254, 255, 255, 254
     with pytest.raises(GoalOccupied):
         Planner(Costmap(costs)).plan((0.2, 1), (1.17, 1))
+
+
+def test_points_to_check_may_come_from_a_generator_and_malformed_ones_are_named():
+    planner = Planner(room())
+    assert planner.blocked_poses(point for point in [(1, 1), (-1, 1)]) == [1]
+    for points in [(1, 1), (1, 1, 0)], [("a", "b")], [{}]:
+        with pytest.raises(InvalidRequest, match="rows of numbers"):
+            planner.blocked_poses(points)

@@ -5,7 +5,14 @@ import math
 import numpy as np
 import pytest
 from grids import clearances, random_cell, random_costs, room, touches
-from path_measures import cells_under, chord_turns, margin_from, on_grid, step_lengths, turns
+from path_measures import (
+    cells_under,
+    chord_turns,
+    margin_from,
+    on_grid,
+    step_lengths,
+    turns,
+)
 from scipy import ndimage
 
 from astar_planner import Costmap, Planner, PlannerCancelled, PlanningError
@@ -69,6 +76,36 @@ def test_every_plan_is_valid_also_after_rounding_to_float32():
             assert planner.options.unknown != "forbid" or 255 not in costs
     assert plans > 1000
     assert escapes > 50
+
+
+@pytest.mark.parametrize("density", [0.1, 0.25])
+def test_a_tenth_of_a_cell_is_kept_among_dense_pillars(density):
+    random = np.random.default_rng(0)
+    costmap = Costmap(254 * (random.random((30, 30)) < density), 1.0)
+    labels, _ = ndimage.label(costmap.costs == 0)
+    floor = labels == 1 + np.bincount(labels.ravel())[1:].argmax()
+    planner = Planner(costmap)
+    for _ in range(40):
+        poses = planner.plan(*(costmap.centre(*random_cell(random, floor)) for _ in range(2))).poses
+        assert len(poses) == 1 or margin_from(costmap.costs == 254, costmap, poses) >= 0.1
+
+
+def test_a_path_through_speckled_unknown_space_does_not_weave():
+    sharpest = []
+    for seed in range(30):
+        costs = room(60, 120).costs.copy()
+        costs[:, 40:80][np.random.default_rng(seed).random((60, 40)) < 0.9] = 255
+        plan = Planner(Costmap(costs)).plan((0.5, 1.5), (5.5, 1.5))
+        assert plan.crosses_unknown
+        sharpest.append(np.abs(turns(plan.poses)).max())
+    assert np.mean(sharpest) < 30
+
+
+def test_slipping_between_two_unknown_cells_is_crossing_unknown_space():
+    costmap = Costmap(255 * np.eye(20, dtype=np.uint8)[::-1])
+    plan = Planner(costmap, unknown="cross").plan(costmap.centre(2, 2), costmap.centre(17, 17))
+    assert 255 not in costmap.costs[tuple(plan.cells.T)]
+    assert plan.crosses_unknown
 
 
 def scattered_zones(seed, cost):
