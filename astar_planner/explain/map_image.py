@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from astar_planner.maps import INSCRIBED, LETHAL, UNKNOWN, Costmap
+from astar_planner.maps.keepout import forbidden_cells
 from astar_planner.maps.windows import Window
 
 Colour = tuple[int, int, int]
@@ -47,7 +48,7 @@ def keepout_cells(costmap: Costmap, window: Window) -> NDArray[np.bool_] | None:
     """The cells that only a keepout mask makes lethal, or None if there is no mask."""
     if (beneath := costmap.without_keepout) is None:
         return None
-    return np.asarray((costmap.costs[window] == LETHAL) & (beneath.costs[window] != LETHAL))
+    return forbidden_cells(costmap.costs[window], beneath.costs[window])
 
 
 def _shrunk(values: Any, shrink: int) -> Any:

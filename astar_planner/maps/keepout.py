@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from astar_planner.maps.costs import FREE, INSCRIBED, MAX_PASSABLE, Grid, looked_up
+from astar_planner.maps.costs import FREE, INSCRIBED, LETHAL, MAX_PASSABLE, Grid, looked_up
 from astar_planner.maps.geometry import Geometry
 from astar_planner.maps.inflation import Inflation
 from astar_planner.maps.kernels import merged, paint_overlaps
@@ -60,3 +61,8 @@ class Zones:
         # Nav2 takes the higher cost, which flattens the inflation and lets paths graze walls.
         raised = np.minimum(cv2.add(result, self.surcharge[window]), MAX_PASSABLE)
         return np.asarray(np.maximum(result, raised), np.uint8)
+
+
+def forbidden_cells(costs: Grid, beneath: Grid) -> NDArray[np.bool_]:
+    """The cells that are lethal only because of a zone, given the costs beneath the zones."""
+    return np.asarray((costs == LETHAL) & (beneath != LETHAL))

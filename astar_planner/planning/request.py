@@ -112,9 +112,7 @@ class Request:
                     partial[-1].order = (index,)
         if partial:
             return min(partial, key=lambda plan: (plan.goal_offset, plan.cost))
-        raise NoValidPath(
-            f"none of the {len(goals)} goals can be reached; the first: {failures[0]}"
-        )
+        raise NoValidPath(f"no goal can be reached; goal 1 of {len(goals)}: {failures[0]}")
 
     def _check(self) -> None:
         if self.conditions.poll:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from astar_planner.maps import INSCRIBED, LETHAL, MAX_PASSABLE, UNKNOWN
 from astar_planner.maps.costs import Grid, looked_up
 from astar_planner.maps.geometry import Cell, polyline_length
+from astar_planner.maps.keepout import forbidden_cells
 from astar_planner.maps.windows import around
 from astar_planner.planning.cache.snapshot import Snapshot
 from astar_planner.planning.ends.directions import lie_apart
@@ -184,7 +185,7 @@ class _Escaper:
 
 def without_own_zone(costs: Grid, beneath: Grid, start: Cell) -> Grid:
     """The costs beneath the keepout zones, with all zones lethal but the one at the start."""
-    zones = ((costs == LETHAL) & (beneath != LETHAL)).view(np.uint8)
+    zones = forbidden_cells(costs, beneath).view(np.uint8)
     if zones[start]:
         cv2.floodFill(zones, None, start[::-1], (0,))
     return np.where(zones, np.uint8(LETHAL), beneath)

@@ -27,13 +27,13 @@ from astar_planner.search.grid.terrain import Terrain
 UNREACHABLE = (GoalOccupied, GoalOutsideMap, NoValidPath, SearchGaveUp)
 """The failures that are the goal's, and say nothing about other goals."""
 
-_PLACES = {
+_FAULTS = {
     INSCRIBED: "is too near an obstacle",
     LETHAL: "is inside an obstacle",
     UNKNOWN: "is in unknown space, which is forbidden",
 }
 
-_Way = tuple[Cell, Escape | None, float]
+_WayOut = tuple[Cell, Escape | None, float]
 """The cell where an escape ends, the escape, and its cost."""
 
 
@@ -66,12 +66,12 @@ class Destination:
         self._conditions, self.point = conditions, point
         self._substitutes: dict[tuple[Terrain, int], list[Point]] = {}
 
-    def place(self) -> str | None:
+    def fault(self) -> str | None:
         """Why the goal is blocked, in words; None if it is not."""
         snapshot = self._conditions.guided.snapshot
         cost = int(snapshot.terrain.grid.costs[self.point.cell])
         return (
-            None if cost == UNKNOWN and snapshot.options.unknown != "forbid" else _PLACES.get(cost)
+            None if cost == UNKNOWN and snapshot.options.unknown != "forbid" else _FAULTS.get(cost)
         )
 
     def is_in_pocket(self) -> bool:
@@ -94,7 +94,7 @@ class Departure:
     def __init__(self, conditions: Conditions, pose: Pose) -> None:
         self._conditions, self._snapshot = conditions, conditions.guided.snapshot
         self.point = Point(self._snapshot.costmap, pose, "start")
-        self._ways: dict[Terrain, dict[int, list[_Way]]] = {}
+        self._ways: dict[Terrain, dict[int, list[_WayOut]]] = {}
 
     def ends_for(self, goal: Pose, partial: bool = False) -> list[Ends]:
         """The possible ends of a route to the goal, or the reason why there can be none."""
@@ -112,19 +112,19 @@ class Departure:
 
     def ends_to(self, destination: Destination) -> list[Ends]:
         """The same for a goal on the map, which is to be reached and not just approached."""
-        start, goal, place = self.point, destination.point, destination.place()
+        start, goal, fault = self.point, destination.point, destination.fault()
         for terrain, ways in self._ways_out():
             if (region := terrain.regions.label(*goal.cell)) in ways:
                 return self._combined(terrain, ways[region], [goal], goal)
-            if place and (moved := self._moved(terrain, ways, destination)):
+            if fault and (moved := self._moved(terrain, ways, destination)):
                 return moved
-        if not place and destination.is_in_pocket():
+        if not fault and destination.is_in_pocket():
             for terrain, ways in self._ways_out():
                 if moved := self._moved(terrain, ways, destination):
                     return moved
             raise NoValidPath(f"the goal {goal} is shut in by obstacles, {self._no_substitute()}")
-        if place:
-            raise GoalOccupied(f"the goal {goal} {place}, {self._no_substitute()}")
+        if fault:
+            raise GoalOccupied(f"the goal {goal} {fault}, {self._no_substitute()}")
         known = " through known space" if self._snapshot.options.unknown == "forbid" else ""
         raise NoValidPath(f"no route{known} connects the start {start} to the goal {goal}")
 
@@ -147,7 +147,7 @@ class Departure:
         return len(used) > 1
 
     def _moved(
-        self, terrain: Terrain, ways: dict[int, list[_Way]], destination: Destination
+        self, terrain: Terrain, ways: dict[int, list[_WayOut]], destination: Destination
     ) -> list[Ends]:
         for region, ways_in in ways.items():
             if found := destination.substitutes_in(terrain, region):
@@ -155,7 +155,7 @@ class Departure:
         return []
 
     def _combined(
-        self, terrain: Terrain, ways: list[_Way], goals: list[Point], asked: Point
+        self, terrain: Terrain, ways: list[_WayOut], goals: list[Point], asked: Point
     ) -> list[Ends]:
         return [
             Ends(terrain, self.point, first, goal, escape, cost, _offset(goal, asked.x, asked.y))
@@ -178,14 +178,14 @@ class Departure:
             ends.goal_offset, ends.partial = _offset(end, *goal), True
         return found
 
-    def _ways_out(self) -> Iterator[tuple[Terrain, dict[int, list[_Way]]]]:
+    def _ways_out(self) -> Iterator[tuple[Terrain, dict[int, list[_WayOut]]]]:
         """The ways into each region, for each terrain that has any; or StartOccupied."""
         start = self.point.cell
         for terrain in self._snapshot.terrains():
             if terrain not in self._ways:
                 found = escapes(self._snapshot, terrain, start, self._conditions.poll)
                 self._ways[terrain] = {
-                    region: [_way(terrain, escape) for escape in ways]
+                    region: [_way_out(terrain, escape) for escape in ways]
                     for region, ways in found.items()
                 }
             if self._ways[terrain]:
@@ -200,13 +200,13 @@ class Departure:
         snapshot = self._snapshot
         beneath = snapshot.costmap.without_keepout
         cost = int((beneath.costs if beneath else snapshot.terrain.grid.costs)[self.point.cell])
-        place = _PLACES.get(cost, "is in or beside a keepout zone, with no way out")
+        fault = _FAULTS.get(cost, "is in or beside a keepout zone, with no way out")
         if cost == INSCRIBED:
-            place += f", with no safe way out within max_escape ({snapshot.options.max_escape:g} m)"
-        return StartOccupied(f"the start {self.point} {place}")
+            fault += f", with no safe way out within max_escape ({snapshot.options.max_escape:g} m)"
+        return StartOccupied(f"the start {self.point} {fault}")
 
 
-def _way(terrain: Terrain, escape: Escape) -> _Way:
+def _way_out(terrain: Terrain, escape: Escape) -> _WayOut:
     if len(escape) == 1:
         return last_cell(escape), None, 0.0
     return last_cell(escape), escape, escape_cost(terrain, escape)

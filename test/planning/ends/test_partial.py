@@ -65,6 +65,19 @@ def test_a_goal_beyond_a_walled_edge_is_approached_at_the_opening():
     assert plan.poses[-1, 1] > 3
 
 
+@pytest.mark.parametrize("flaw", [np.s_[70:74, 118:], np.s_[70:72, 117:]], ids=["thin", "pinhole"])
+def test_a_goal_beyond_a_closed_edge_is_not_approached_at_a_flaw_in_the_wall(flaw):
+    costs = room(walls=[np.s_[:, 117:]], inflate=False).costs.copy()
+    costs[flaw] = 0
+    plan = Planner(Costmap(costs).inflated(), allow_partial=True).plan(START, (6.1, 0.5))
+    assert plan.goal_offset < 0.6
+
+
+def test_a_goal_beyond_the_edge_of_a_shut_room_is_approached_at_its_door():
+    plan = Planner(behind_door([np.s_[56:72, 61]]), allow_partial=True).plan(START, (6.1, 0.5))
+    assert 2.7 < plan.poses[-1, 1] < 3.7
+
+
 def test_a_goal_in_unknown_space_is_approached_at_the_frontier_and_not_behind_a_wall():
     costs = room(walls=[np.s_[:56, 60:62]]).costs.copy()
     costs[:, 62:] = 255

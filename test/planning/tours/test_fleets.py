@@ -106,7 +106,7 @@ def test_a_far_goal_that_can_be_reached_beats_near_ones_that_cannot():
         assert (plan.order, plan.partial, plan.poses[-1, 2]) == ((3,), False, 1.0)
     plan = planner.nearest((1, 1), unreachable[::-1])
     assert (plan.order, plan.partial) == ((2,), True)
-    with pytest.raises(NoValidPath, match="none of the 3 goals"):
+    with pytest.raises(NoValidPath, match="no goal can be reached; goal 1 of 3"):
         Planner(WALLED).nearest((1, 1), unreachable)
     with pytest.raises(NoViapointsGiven):
         planner.nearest((1, 1), [])
