@@ -72,7 +72,7 @@ class Router:
         self._tree: _Tree | None = None
         self._heuristics: list[Heuristic] = []
         self._guided: tuple[Terrain, tuple[Landmarks, ...]] | None = None  # What those are for.
-        self._last_ends: tuple[Cell, Cell] | None = None
+        self._last: tuple[Cell, Cell, int] | None = None  # Its start, goal and snapshot's serial.
         self._starts_repeat = False  # Of the last requests that shared an end, it was the start.
 
     def restart(self, used: Search | None) -> None:
@@ -81,7 +81,7 @@ class Router:
         A `used` search that has flooded the map spares later ones their page faults.
         """
         with self._turn:
-            self._tree = self._last_ends = self._guided = None
+            self._tree = self._last = self._guided = None
             self._heuristics = []
             self._search = used or Search()
             self._search.release()
@@ -105,28 +105,31 @@ class Router:
         """The route between two cells that `terrain` connects."""
         query = _Query(guided, terrain, start, goal, poll, record)
         with self._turn:
-            last_start, last_goal = self._last_ends or (None, None)
-            self._last_ends = start, goal
-            if goal == last_goal or start == last_start:
-                self._starts_repeat = goal != last_goal
+            expects_goal = self._note(query)
             wasted = 0
             if self._tree and self._tree.root == goal and (resumed := self._resume(query)):
                 if self._still_holds(query, resumed):
                     return resumed
                 wasted = resumed.expanded
             heuristic = self._heuristic_for(query)
-            from_goal = (goal == last_goal and _is_auto(query)) or self._runs_from_goal(
-                query, heuristic
-            )
+            from_goal = expects_goal or self._runs_from_goal(query, heuristic)
             # With exact tables, the better direction saves more than an earlier search does.
             exact = heuristic.landmarks and heuristic.landmarks is guided.exact_guide
-            may_resume = not from_goal or (goal != last_goal and not exact)
+            may_resume = not from_goal or not (expects_goal or exact)
             if may_resume and self._is_rooted_at_start(query, heuristic):
                 self._search.retarget(goal)
                 return self._finish(query, heuristic, False)
             route = self._search_afresh(query, heuristic, from_goal)
             route.expanded += 0 if record else wasted
             return route
+
+    def _note(self, query: _Query) -> bool:
+        """Remember the request, and tell whether a tree from its goal is likely to serve again."""
+        start, goal, serial = self._last or (None, None, 0)
+        self._last = query.start, query.goal, query.guided.snapshot.serial
+        if goal == query.goal or start == query.start:
+            self._starts_repeat = goal != query.goal
+        return goal == query.goal and _is_auto(query) and _may_be_proved(query, serial)
 
     def _heuristic_for(self, query: _Query) -> Heuristic:
         """That of an exact table, or else whichever guesses highest for the two ends."""
@@ -183,13 +186,7 @@ class Router:
         if query.terrain is not snapshot.terrain:
             return None
         if self._tree.terrain is not query.terrain:
-            cheaper = snapshot.cheaper_since(self._tree.serial)
-            if cheaper is None:
-                return None
-            # Any route might begin through a cheaper cell, so none could be proved the cheapest.
-            if _allowed_weight(snapshot.options) == 1 and any(
-                _octile(query.start, box) == 0 for box in cheaper
-            ):
+            if not _may_be_proved(query, self._tree.serial):
                 return None
             label = self._tree.terrain.regions.label
             if label(*query.start) != label(*query.goal):
@@ -227,6 +224,18 @@ class Router:
 def _is_auto(query: _Query) -> bool:
     snapshot = query.guided.snapshot
     return snapshot.options.heuristic == "auto" and query.terrain is snapshot.terrain
+
+
+def _may_be_proved(query: _Query, serial: int) -> bool:
+    """Whether a route from a tree on that earlier snapshot has a chance of keeping its bound.
+
+    Under laser noise it has none, since any route might begin through cells that are now cheaper.
+    """
+    snapshot = query.guided.snapshot
+    cheaper = snapshot.cheaper_since(serial)
+    return cheaper is not None and (
+        _allowed_weight(snapshot.options) > 1 or all(_octile(query.start, box) for box in cheaper)
+    )
 
 
 def _allowed_weight(options: PlannerOptions) -> float:

@@ -17,7 +17,7 @@ way. Open space therefore costs its perimeter instead of its area.
 """
 
 import cython
-from cython.cimports.astar_planner.search.bits import leading_zeros, trailing_zeros
+from cython.cimports.astar_planner.search.bits import leading_zeros, prefetch, trailing_zeros
 from cython.cimports.astar_planner.search.frontier import Entry
 from cython.cimports.astar_planner.search.grid.moves import Board, Gain, legal_moves, useful_moves
 
@@ -151,6 +151,11 @@ def _list_reached(search: Expander, count: cython.int) -> cython.int:
                 x += steps * board.step_x[direction]
                 y += steps * board.step_y[direction]
                 stored += steps * board.around[direction]
+                # A run ends far from the memory in use, and its end's neighbours are wanted next.
+                prefetch(stored + board.width)
+                prefetch(stored - board.width)
+                prefetch(board.cells + (stored - board.states) + board.width)
+                prefetch(board.cells + (stored - board.states) - board.width)
                 before = stored[0]
                 stands = state & ~15 > before
                 stored[0] = state if stands else before

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import cython
 import numpy as np
+from cython.cimports.astar_planner.search.bits import prefetch
 from cython.cimports.astar_planner.search.grid.layout import Layout, level_of
 from cython.cimports.astar_planner.search.grid.planes import BLOCK_COLS, BLOCK_ROWS
 from cython.cimports.astar_planner.search.grid.table import (
@@ -156,6 +157,7 @@ class Floor:
         for y in range(box[0], box[1]):
             costs: cython.p_uchar = terrain.cells + (y - down) * terrain.width + box[2] - across
             floor: cython.p_uchar = cython.address(self.cells[y, box[2]])
+            prefetch(floor + BLOCK_ROWS * self.cells.shape[1])  # For the next row of blocks.
             for x in range(columns):
                 in_column[x] += level_of(costs[x], unknown) < floor[x]
         count: cython.ushort = 0

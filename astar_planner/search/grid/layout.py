@@ -8,6 +8,7 @@ it. No two updates share a stamp, so a block with the same stamp in two layouts 
 
 import cython
 import numpy as np
+from cython.cimports.astar_planner.search.bits import prefetch
 from cython.cimports.astar_planner.search.grid.planes import (
     BLOCK_COLS,
     BLOCK_ROWS,
@@ -92,6 +93,11 @@ class Layout:
         for y in range(begin, end):
             old: cython.p_uchar = planes.cells + y * planes.width
             new = cython.cast(cython.p_uchar, cython.address(costs[y - 1, 0])) - 1
+            if last - first < planes.width // 2 and y + 4 < end:
+                # The processor does not foresee the short rows of a window.
+                for x in range(first, last + 63, 64):
+                    prefetch(old + 4 * planes.width + x)
+                    prefetch(new + 4 * (planes.width - 2) + x)
             if first >= last or not memcmp(old + first, new + first, last - first):
                 continue
             differs = True

@@ -114,6 +114,7 @@ def _after_straight(
     # How much dearer `previous` is to leave diagonally than it is to step from there to here.
     start: cython.longlong = diagonal[cell[-forward]] - straight[cell[-forward]] - here
     prefetch(stored + 3 * forward)
+    prefetch(cell + 3 * forward)
     gains = _move(gains, parent, stored + forward, here + ahead, arrival)
     side: cython.int
     for side in range(2):
@@ -151,6 +152,7 @@ def _after_diagonal(
     start: cython.longlong = straight[cell[-forward]] - diagonal[cell[-forward]] - here_diagonal
     corners: cython.longlong = 0
     prefetch(stored + 3 * forward)
+    prefetch(cell + 3 * forward)
     side: cython.int
     for side in range(2):
         veer: cython.int = arrival + 1 + 6 * side
