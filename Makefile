@@ -4,6 +4,7 @@
 #   make demo [MAP=file]  drive a simulated robot through a warehouse
 #   make demo FORKLIFT=1  back a forklift into a bay
 #   make test [ARGS=...]  run the tests; ARGS go to pytest
+#   make sanitize         test the kernels with bounds checks and AddressSanitizer (needs GCC)
 #   make lint             ruff, mypy and clang-format
 #   make bench [MAPS=...] time the planner beside its peers
 #   make clean
@@ -42,7 +43,9 @@ INSTALLED := setup.py package.xml $(shell find launch config resource -type f -n
 extra = $(VENV)/bin/python -c 'from importlib.metadata import requires; \
 	print(*(r.split(";")[0] for r in requires("astar_planner") if r.endswith("\"$(1)\"")), sep="\n")'
 
-.PHONY: build demo test lint bench clean
+KERNEL_TESTS := test/maps test/search test/planning $(wildcard test/robot)
+
+.PHONY: build demo test sanitize lint bench clean
 .DELETE_ON_ERROR:
 
 build: $(VENV)/compiled
@@ -52,6 +55,15 @@ demo: build
 
 test: build $(VENV)/test.txt $(VENV)/generators
 	$(RUN) python -m pytest $(ARGS)
+
+# The checked copy is built apart, and the tests run from its folder so that they import it.
+sanitize: $(VENV)/test.txt
+	$(RUN) ASTAR_PLANNER_SANITIZE=1 python setup.py --quiet build --build-base build/sanitize \
+		--build-lib build/sanitize/lib
+	$(RUN) cd build/sanitize/lib && \
+		LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
+		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc python -m pytest --capture=sys \
+		-W error::pytest.PytestUnraisableExceptionWarning $(addprefix $(CURDIR)/,$(KERNEL_TESTS)) $(ARGS)
 
 lint: $(VENV)/lint.txt
 	$(RUN) ruff check . && ruff format --check . && mypy

@@ -20,6 +20,9 @@ DIRECTIVES = {
     "initializedcheck": False,
 }
 C_FLAGS = ["-O3", "-g0"]
+if os.environ.get("ASTAR_PLANNER_SANITIZE"):  # For `make sanitize`.
+    DIRECTIVES |= {"boundscheck": True, "initializedcheck": True}
+    C_FLAGS = ["-O1", "-g1", "-fsanitize=address"]
 SCRIPTS = {
     "astar-planner": "astar_planner.cli:main",
     "astar_planner_node": "astar_planner.ros.main:main",
