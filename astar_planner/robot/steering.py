@@ -222,8 +222,9 @@ class Steering:
         self.spins = turning_radius == 0
         self.radius = turning_radius or size
         self.reverses, self.reverse_penalty = reverses, reverse_penalty
-        self.stop_penalty = (0.5 if self.spins else 0.08) * max(self.radius, size)
-        self.turn_penalty = (0.1 if self.spins else 0.01) * self.radius
+        # A robot that spins can avoid most stops at no cost. A car's save it much of a loop.
+        self.stop_penalty = (0.5 if self.spins else 0.06) * max(self.radius, size)
+        self.turn_penalty = 0.1 * self.radius
 
     def effort(self, move, cost, gear):
         """The effort of a move that has this cost, after one in this gear."""

@@ -33,7 +33,8 @@ from cython.cimports.libc.stdlib import free
 
 Knot = cython.struct(
     pose=Pose,
-    arrival=Move,  # The track's own move from the knot before, if it has one.
+    arrival=Move,  # The track's own move to it, if it has one,
+    source=cython.int,  # and the knot where that begins.
     gear=cython.int,  # The gear in which the row passes it.
     run=cython.int,  # How many stops lie before it in the row.
     effort=cython.double,
@@ -83,18 +84,27 @@ class Chain:
         return self._solve(goals)
 
     def improved(
-        self, start: tuple, track: cython.double[:, :], goals: list, fineness: cython.double
+        self,
+        start: tuple,
+        track: cython.double[:, :],
+        goals: list,
+        fineness: cython.double,
+        nudge: cython.double,
     ) -> np.ndarray | None:
-        """The best track through poses on this one, which need not be clear or reach the ends."""
+        """The best track through poses on this one, which need not be clear or reach the ends.
+
+        Knots are `fineness` times as close as on a route. More lie `nudge` cells to their side.
+        """
         spacing = self.spacing / fineness
         moves = track.shape[0] - 1
         length = 0.0
         for row in range(moves):
             length += abs(track[row, 3])
-        self._begin(start, int(length / spacing) + moves + 4)
+        self._begin(start, 2 * (int(length / spacing) + moves) + 4)
         pose = pose_at(track[0, 0], track[0, 1], track[0, 2])
         if self.free_start or not same_pose(pose, self.knots.pose):
             self._append(pose, Move(0, 0), FORWARD if track[0, 3] >= 0 else BACKWARD)
+        source: cython.int = self.count - 1
         for row in range(moves):
             pose = pose_at(track[row, 0], track[row, 1], track[row, 2])
             pieces = max(ceil(abs(track[row, 3]) / spacing), 1.0)
@@ -102,6 +112,10 @@ class Chain:
             for _ in range(cython.cast(cython.int, pieces)):
                 pose = advanced(cython.address(pose), piece)
                 self._append(pose, piece, gear_after(piece, FORWARD))
+                self.knots[self.count - 1].source = source
+                source = self.count - 1
+                if nudge and piece.length:
+                    self._append_aside(pose, nudge)
         return self._solve(goals)
 
     @cython.cfunc
@@ -121,10 +135,22 @@ class Chain:
     def _append(self, pose: Pose, arrival: Move, gear: cython.int) -> cython.void:
         knot = self.knots + self.count
         knot.pose, knot.arrival, knot.gear = pose, arrival, gear
-        knot.effort, knot.parent, knot.run = INFINITY, -1, 0
+        knot.effort, knot.parent, knot.run, knot.source = INFINITY, -1, 0, 0
         if self.count > 1:
             knot.run = (knot - 1).run + (gear != (knot - 1).gear)
         self.count += 1
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _append_aside(self, pose: Pose, nudge: cython.double) -> cython.void:
+        """Add a knot beside this one, if the ground is cheaper there."""
+        x, y = -nudge * pose.sin, nudge * pose.cos
+        left = self.course.weight_at(pose.x + x, pose.y + y)
+        right = self.course.weight_at(pose.x - x, pose.y - y)
+        if min(left, right) < self.course.weight_at(pose.x, pose.y):
+            pose.x += x if left < right else -x
+            pose.y += y if left < right else -y
+            self._append(pose, Move(0, 0), self.knots[self.count - 1].gear)
 
     @cython.cfunc
     def _solve(self, goals: list) -> object:
@@ -197,7 +223,7 @@ class Chain:
     @cython.exceptval(check=False)
     def _follow(self, knot: cython.pointer(Knot)) -> cython.void:
         """Reach a knot by the track's own move."""
-        before = knot - 1
+        before = self.knots + knot.source
         if before.effort == INFINITY or (knot.arrival.length == 0 and knot.arrival.turn == 0):
             return
         curve = cython.address(knot.curve)

@@ -27,7 +27,7 @@ cdef class Tree:
     cdef void* queues[MOST_LEVELS]
     cdef Node* nodes
     cdef int count, levels, turn, nearest
-    cdef double sense, greed
+    cdef double sense, greed, surcharge
     cdef double ceiling  # The effort of the best path so far, which a node must be able to beat.
     cdef bint clipped, full
 

@@ -33,6 +33,8 @@ class Tree:
     def __init__(self, course: Course, guide: Guide, sense: float, greed: float) -> None:
         """`guide` gives the costs to the other end, and `greed` is the factor on them."""
         self.greed = greed
+        # Much greed would outweigh the penalty for reversing, and have the robot back all the way.
+        self.surcharge = max(greed - 1.25, 0.0) * min(course.steering.reverse_penalty - 1, 2.0)
         self.course, self.guide, self.sense = course, guide, sense
         # Only a robot that can shuffle to and fro gains from steps much shorter than a cell.
         finest = 0.15 if course.steering.reverses and not course.steering.spins else 0.6
@@ -111,6 +113,8 @@ class Tree:
                 if cost == INFINITY:
                     cost = abs(move.length) * self.course.weight_at(pose.x, pose.y)
                 effort = node.effort + self.course.steering.effort(driven, cost, node.gear)
+                if driven.length < 0:
+                    effort += self.surcharge * cost
                 gear = gear_after(driven, node.gear)
                 child = Node(advanced(pose, move), move, effort, 0, index, gear, 0)
                 self._offer(child, finest)

@@ -13,16 +13,18 @@ from astar_planner.search.heading.course import Course
 from astar_planner.search.heading.kernel import HeadingSearch, Outcome
 from astar_planner.search.polling import Poll
 
-# The limits are in units of work, so that a request has the same result on every machine.
+# Limits are in units of work, each a nanosecond or two, so that results are the same everywhere.
 _TUBE_WORK = 6_000_000
 _TUBE_WORK_PER_CELL = 4_000
-_MAP_WORK = 600_000_000
-_CARE_PER_EXCESS = 200_000  # Spent on beating a path, for each cell of effort that it is over par.
-_MOST_CARE = 60_000_000
+_MAP_WORK = 400_000_000
 _APPROACH_WORK = 30_000_000
-_GOOD, _FAIR = 1.15, 1.3  # Over par, beyond which a hasty and a careful search are worth a try.
+_LEAST_CARE, _MOST_CARE = 1_500_000, 60_000_000  # Spent on beating a path that is not good.
+_CARE_PER_EXCESS = 200_000  # For each cell of effort by which it is not even fair.
+# The effort of a good and of a fair path: a multiple of the disc's cost, and so many half circles.
+_GOOD, _FAIR = (1.08, 1.5), (1.3, 2.0)
 _OFFSET_PRICE = 20  # The effort of each cell by which a goal is moved.
-_FINENESS = (1.0, 1.7)  # Of the knots, in each pass that improves a track.
+# For each pass that improves a track: how closely its knots lie, and by how many cells they stray.
+_PASSES = ((1.2, 2.5), (1.7, 0.0))
 
 _End = tuple[float, float, float, float]
 """A place, and the effort that ending there adds."""
@@ -49,7 +51,7 @@ class Finder:
     def find(self, goals: list[Place], asked: Place, thorough: bool = True) -> Found | None:
         """A track to one of the goals, favouring those near the one that was `asked` for."""
         best = self._along_route([goal for goal in goals if _is_beside(goal, goals[0])])
-        if best and best.effort <= self._par(_GOOD):
+        if best and best.effort <= self._par(*_GOOD):
             return best
         tube = Blocks(self.course, self.route.cells)
         least = _offset_price(goals[0], asked)
@@ -57,14 +59,15 @@ class Finder:
         work = _TUBE_WORK + _TUBE_WORK_PER_CELL * len(self.route.cells)
         # Each move of a body that spans many cells takes more work.
         work *= math.ceil(self.course.outline.radius / 24) or 1
-        best = _better(best, self._search(tube, ends, min(work, _MAP_WORK // 4)))
+        if not best or best.effort > self._par(*_FAIR):
+            best = _better(best, self._search(tube, ends, min(work, _MAP_WORK // 4)))
         if not best:
             unsettled = thorough and self.outcome is Outcome.UNFINISHED
             return self._search(Blocks(self.course), ends, _MAP_WORK) if unsettled else None
-        if thorough and (excess := best.effort - self._par(_FAIR)) > 0:
-            work = int(min(_CARE_PER_EXCESS * excess, _MOST_CARE))
+        if thorough and best.effort > self._par(*_GOOD):
+            work = _LEAST_CARE + int(_CARE_PER_EXCESS * max(best.effort - self._par(*_FAIR), 0))
             # The search's zigzags overstate what its paths will cost once they are improved.
-            best = _better(best, self._search(tube, ends, work, 1.1 * best.effort))
+            best = _better(best, self._search(tube, ends, min(work, _MOST_CARE), 1.1 * best.effort))
         return best
 
     def approach(self, goal: Place) -> Track | None:
@@ -79,10 +82,10 @@ class Finder:
     def improved(self, track: Track, goals: list[Place]) -> Found | None:
         """The best track that follows this one, if any is clear."""
         best = None
-        for fineness in _FINENESS:
+        for fineness, nudge in _PASSES:
             if self.poll:
                 self.poll()
-            better = self._chain.improved(self.start, track, goals, fineness)
+            better = self._chain.improved(self.start, track, goals, fineness, nudge)
             if better is not None:
                 best, track = _better(best, Found(better, self._chain.effort)), better
         return best
@@ -97,10 +100,8 @@ class Finder:
                 track, effort = backwards, self._chain.effort
         return None if track is None else self.improved(track, goals) or Found(track, effort)
 
-    def _par(self, factor: float) -> float:
-        """This multiple of the disc's cost, with a turn at each end."""
-        steering = self.course.steering
-        return float(factor * self.route.cost + math.tau * steering.radius / (1 + steering.spins))
+    def _par(self, factor: float, turns: float) -> float:
+        return float(factor * self.route.cost + turns * math.pi * self.course.steering.radius)
 
     def _search(
         self, blocks: Blocks, ends: list[_End], work: int, to_beat: float = math.inf
