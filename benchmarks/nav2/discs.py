@@ -14,6 +14,7 @@ from benchmarks.report import table
 from benchmarks.workload import random_pairs
 
 PLANNERS = {"Ours": OURS, "NavFn": NAVFN}
+ALONE = "Ours alone"
 BEAMS = np.linspace(-math.pi, math.pi, 360, endpoint=False)
 LASER_METRES, NOISE_METRES = 8.0, 0.02
 METRES_PER_REPLAN = 0.5  # Nav2's stock robot and tree: 0.5 m/s, and a replan every second.
@@ -33,15 +34,22 @@ LASER_LAYER = {
 
 
 def still(raw, count, seed):
-    """Each planner's replies for the same random pairs, after one that is not counted."""
-    replies = {name: [] for name in PLANNERS}
+    """Each planner's replies for the same random pairs, after one that is not counted.
+
+    NavFn frees the costmap's cell at each of its starts, for good. So we first answer alone, on the
+    map as it is, and then again in turn with NavFn.
+    """
+    replies = {name: [] for name in (*PLANNERS, ALONE)}
     with PlannerServer(PLANNERS, costmap_parameters(raw)) as server, Client() as client:
         server.start_up(raw)
-        for index, (start, goal) in enumerate(random_pairs(server.costmap(), count + 1, seed)):
+        pairs = [((*a, 0), (*b, 0)) for a, b in random_pairs(server.costmap(), count + 1, seed)]
+        replies["Ours"].append(client.ask("Ours", *pairs[0]))
+        server.await_idle()
+        replies[ALONE] = [client.ask("Ours", *pair) for pair in pairs]
+        replies["NavFn"].append(client.ask("NavFn", *pairs[0]))
+        for pair in pairs[1:]:
             for name in PLANNERS:
-                replies[name].append(client.ask(name, (*start, 0), (*goal, 0)))
-            if not index:
-                server.await_idle()
+                replies[name].append(client.ask(name, *pair))
     return replies
 
 
@@ -93,11 +101,24 @@ def report(results):
     """Mean milliseconds for {map: replies}, with planning_time in brackets."""
     rows = []
     for name, replies in results.items():
-        (first, *ours), (_, *navfn) = replies["Ours"], replies["NavFn"]
-        times = [f"{mean_ms(r):.3g} ({mean_ms(r, 'planning_time'):.3g})" for r in (navfn, ours)]
-        slow = 1e3 * float(np.percentile([reply.round_trip for reply in ours], 95))
-        failed = f"{failures(navfn)} / {failures(ours)}"
-        rows.append([name, *times, slow, mean_ms([first]), failed, mean_ms(navfn) / mean_ms(ours)])
-    rows.append(["Geometric mean", *[""] * 5, geometric_mean(row[-1] for row in rows)])
-    columns = ["NavFn A*, ms", "Ours, ms", "Our p95", "Our first", "Failures, NavFn / ours"]
-    return table(["Map", *columns, "Speed-up"], rows)
+        counted = {planner: each[1:] for planner, each in replies.items()}
+        ours = [planner for planner in counted if planner != "NavFn"]
+        row = {"Map": name}
+        for planner in ("NavFn", *ours):
+            each = counted[planner]
+            row[f"{planner}, ms"] = f"{mean_ms(each):.3g} ({mean_ms(each, 'planning_time'):.3g})"
+        row["Our p95"] = 1e3 * float(np.percentile([r.round_trip for r in counted["Ours"]], 95))
+        row["Our first"] = mean_ms(replies["Ours"][:1])
+        row["Failures, NavFn / ours"] = (
+            f"{failures(counted['NavFn'])} / {failures(counted['Ours'])}"
+        )
+        for planner in ours:
+            row[planner.replace("Ours", "Speed-up")] = mean_ms(counted["NavFn"]) / mean_ms(
+                counted[planner]
+            )
+        rows.append(row)
+    means = [
+        geometric_mean(row[column] for row in rows) if column.startswith("Speed-up") else ""
+        for column in list(rows[0])[1:]
+    ]
+    return table(list(rows[0]), [*(row.values() for row in rows), ["Geometric mean", *means]])
