@@ -72,16 +72,19 @@ class _Escaper:
         self.pockets: Escapes = {}
 
     def find(self) -> Escapes:
+        # A start that only a zone blocks must not escape through the band of a real wall.
+        beneath = self.costmap.without_keepout
+        is_by_wall = not beneath or beneath.costs[self.start] == INSCRIBED
         if (region := self.terrain.regions.label(*self.start)) >= 0:
             self.pockets[region] = [np.array([self.start], np.int32)]
-        elif self.terrain.grid.costs[self.start] == INSCRIBED:
+        elif self.terrain.grid.costs[self.start] == INSCRIBED and is_by_wall:
             spread = self._spread(self.surroundings, self.start, self.reach, keeps_clearance=True)
             spread.limit = self.reach
             self._take_exits(spread, self.start, (0, 0))
         if not self.rooms:
             if self.pockets:
                 self._leave_pocket()
-            elif beneath := self.costmap.without_keepout:
+            elif beneath:
                 self._leave_zone(beneath.costs)
         return self.rooms | self.pockets
 
@@ -140,7 +143,7 @@ class _Escaper:
             passed.add(region)
 
     def _leave_zone(self, beneath: Grid) -> None:
-        """Cross the keepout zone that holds the start, however far, but nothing else."""
+        """Cross the start's keepout zone and the zones' bands, however far, but nothing else."""
         if not self.passable[beneath[self.start]] and beneath[self.start] != INSCRIBED:
             return
         reach = _FIRST_ZONE_REACH

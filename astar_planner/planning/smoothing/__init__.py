@@ -6,5 +6,6 @@
     frame       from cells to the world, with a yaw for each pose
 
 They work on a `chain` of beads, and ask the `ground` which cells an edge meets. For a route that
-begins with an escape, `escape_ground` opens the blocked cells along it.
+begins with an escape, `escape_ground` opens the blocked cells along it, and `corridor` keeps
+the path from going back into them.
 """

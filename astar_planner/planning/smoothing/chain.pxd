@@ -12,6 +12,7 @@ cdef class Chain:
     cdef Bead* beads
     cdef Py_ssize_t count
 
+    cdef Chain copy(self)
     cdef Chain evenly_spaced(self)
     cdef Chain subdivided(self)
     cdef Chain _corners(self)

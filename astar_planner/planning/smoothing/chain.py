@@ -4,6 +4,7 @@
 import cython
 from cython.cimports.libc.math import ceil
 from cython.cimports.libc.stdlib import free, malloc
+from cython.cimports.libc.string import memcpy
 
 # Cells. Under twice the margin, so a step that cuts a corner of the path meets no blocked cell.
 SPACING = cython.declare(cython.double, 0.98)
@@ -28,6 +29,11 @@ class Chain:
 
     def __dealloc__(self):
         free(self.beads)
+
+    def copy(self):
+        chain: Chain = new_chain(self.count)
+        memcpy(chain.beads, self.beads, self.count * cython.sizeof(Bead))
+        return chain
 
     def evenly_spaced(self):
         """A chain along this one and with the same ends, whose steps may cut its corners."""

@@ -87,11 +87,14 @@ def _as_far_from_walls(
 
 
 def _floor(snapshot: Snapshot, terrain: Terrain, escape: Cells, window: Window) -> Grid:
-    """The window's costs without the keepout zone, if any, that the escape crosses."""
-    costs = terrain.grid.costs
-    crossed = escape[costs[escape[:, 0], escape[:, 1]] == LETHAL]
-    if not len(crossed) or not (beneath := snapshot.costmap.without_keepout):
+    """The window's costs, without the zone or the zones' bands if the escape crosses any."""
+    costs, rows, cols = terrain.grid.costs, *escape.T
+    if not (beneath := snapshot.costmap.without_keepout):
         return costs[window]
-    row, col = crossed[0].tolist()
+    own = costs[rows, cols]
+    added = np.where(own == beneath.costs[rows, cols], 0, own)
+    if added.max() < INSCRIBED:
+        return costs[window]
+    row, col = escape[added.argmax()].tolist()
     inside = row - window[0].start, col - window[1].start
     return without_own_zone(costs[window], beneath.costs[window], inside)

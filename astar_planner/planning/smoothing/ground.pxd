@@ -13,7 +13,7 @@ cdef struct Square:  # A cell, by its centre.
 @cython.final
 cdef class Ground:
     cdef Terrain terrain
-    cdef object _window, _poll
+    cdef object window, _poll
     cdef unsigned char* cells
     cdef double* weight
     cdef double _own_weight[256]

@@ -35,7 +35,7 @@ class Ground:
     def __init__(
         self, terrain: Terrain, poll: object = None, window: object = None, corner: tuple = (0, 0)
     ) -> None:
-        self.terrain, self._poll, self._window = terrain, poll, window
+        self.terrain, self._poll, self.window = terrain, poll, window
         self.weight = terrain.weight
         if self.weight[UNKNOWN] < INFINITY:
             self._own_weight = terrain.weight
@@ -130,7 +130,7 @@ class Ground:
                     share -= max(a + 0.0, min(a_start, a_end))
                     excess = finite(excess) * max(share, 0.0)
                 spare -= excess
-            elif not a & 3 and self._window is None:
+            elif not a & 3 and self.window is None:
                 tile: cython.Py_ssize_t = ((a if steep else low) >> 3) * 8 * self.terrain.row_words
                 openness: cython.int = self.terrain.openness[tile + ((low if steep else a) >> 3)]
                 if openness > 1:

@@ -5,6 +5,7 @@ import cython
 import numpy as np
 from cython.cimports.astar_planner.planning.smoothing.bending import bent
 from cython.cimports.astar_planner.planning.smoothing.chain import Bead, Chain, new_chain
+from cython.cimports.astar_planner.planning.smoothing.corridor import round_corners, shut_dips
 from cython.cimports.astar_planner.planning.smoothing.frame import (
     Frame,
     frame_of,
@@ -23,6 +24,7 @@ DEAREST = cython.declare(cython.double, 1.018)  # The most that a path costs, ov
 SCALE_METRES = cython.declare(cython.double, 0.22)
 LEAST_SCALE = cython.declare(cython.double, 4)
 MOST_SCALE = cython.declare(cython.double, 50)
+MOST_TRIES = cython.declare(cython.int, 8)
 HAIR = cython.declare(cython.double, 1e-9)  # Cells.
 UNKNOWN = cython.declare(cython.int, maps.UNKNOWN)
 
@@ -47,7 +49,10 @@ def route_poses(
     unknown: cython.bint = enters_unknown(ground, path)
     if smooth:
         scale: cython.double = min(max(SCALE_METRES / frame.resolution, LEAST_SCALE), MOST_SCALE)
-        path = smoothed(ground, path, scale)
+        if ground.window is None:
+            path = smoothed(ground, path, scale)
+        else:
+            path = smoothed_escape(ground, path, scale)
         if path is None:
             path = chain_along(ground, route, first, last, True).subdivided()
         unknown = unknown or enters_unknown(ground, path)
@@ -73,6 +78,21 @@ def smoothed(ground: Ground, route: Chain, scale: cython.double) -> Chain:
             return path
         scale /= 2
     return taut if ground.cost_of(taut) <= budget else None
+
+
+@cython.cfunc
+def smoothed_escape(ground: Ground, route: Chain, scale: cython.double) -> Chain:
+    """The same for a route that begins with an escape. Once out, the path stays out if it can."""
+    path: Chain = None
+    for _ in range(MOST_TRIES):
+        route = round_corners(ground, route)
+        tried: Chain = smoothed(ground, route.copy(), scale)
+        if tried is None:
+            break
+        path = tried
+        if not shut_dips(ground, route, path):
+            break
+    return path
 
 
 @cython.cfunc

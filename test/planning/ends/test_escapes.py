@@ -116,3 +116,23 @@ def test_the_escapes_that_went_wrong_on_real_maps(shared):
     costmap = Costmap.load(maps / "aws_small_house" / "map.yaml").inflated()
     yaws = Planner(costmap).plan((-8.216, 2.451), (-0.906, -0.627)).poses[:, 2]
     assert np.abs(np.diff(np.unwrap(yaws))).max() < np.radians(90)
+
+
+def test_a_start_that_only_a_zone_blocks_never_enters_the_band_of_a_wall():
+    random, escapes = np.random.default_rng(0), 0
+    for _ in range(40):
+        walls = Costmap(254 * (random.random((60, 60)) < 0.004)).inflated()
+        costmap = walls.with_keepout(Costmap(254 * (random.random((12, 12)) < 0.06), 0.25))
+        planner = Planner(costmap, allow_partial=True)
+        for _ in range(10):
+            start = random_cell(random, (costmap.costs == 253) & (walls.costs < 253))
+            try:
+                plan = planner.plan(costmap.centre(*start), costmap.centre(30, 30))
+            except PlanningError:
+                continue
+            escapes += 1
+            on_route = costmap.costs[tuple(plan.cells.T)] >= 253
+            if not on_route[on_route.argmin() :].any():  # The way out of a pocket has to.
+                assert not touches(walls.costs >= 253, walls, plan.poses)
+            assert planner.blocked_poses(plan.poses) == []
+    assert escapes > 300

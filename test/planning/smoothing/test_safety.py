@@ -176,6 +176,33 @@ def test_an_escape_is_one_even_curve_that_never_nears_a_wall():
     assert max(sharpest) < 45
 
 
+def test_an_escape_that_is_out_of_the_band_stays_out_and_is_never_left_unsmoothed():
+    escapes = dips = 0
+    for seed in range(30):
+        random = np.random.default_rng(seed)
+        costmap = Costmap(254 * (random.random((80, 80)) < 0.004)).inflated()
+        planner = Planner(costmap)
+        for _ in range(20):
+            cells = [
+                random_cell(random, which) for which in (costmap.costs == 253, costmap.costs < 99)
+            ]
+            try:
+                plan = planner.plan(
+                    *(costmap.centre(*cell + random.uniform(-0.5, 0.5, 2)) for cell in cells)
+                )
+            except PlanningError:
+                continue
+            on_route = costmap.costs[tuple(plan.cells.T)] == 253
+            if on_route[on_route.argmin() :].any() or len(plan.poses) < 10:
+                continue  # It leaves by way of a pocket.
+            escapes += 1
+            in_band = costmap.costs[cells_under(costmap, plan.poses)] == 253
+            dips += in_band[in_band.argmin() :].any()
+            assert np.median(step_lengths(plan.poses)) > 0.85 * costmap.resolution
+    assert escapes > 500
+    assert dips <= 2  # Some corners leave no other curve.
+
+
 def test_an_escape_from_a_keepout_zone_is_smooth_and_keeps_off_the_wall_inside():
     mask = np.zeros((120, 160), np.uint8)
     mask[20:100, 30:110] = 254
