@@ -5,7 +5,9 @@ A block has the mean weight of its passable cells, and a set of 64 headings. A h
 only if the body overlaps a lethal cell at every such pose in the block. Whatever these sets do not
 connect, no robot of that shape can drive.
 
-A view is of the whole map, or of a tube round a route. A tube leaves no heading out, for speed.
+A view is of the whole map, or of a tube round a route. A tube leaves no heading out, for speed. A
+*strict* view leaves out more: every heading that does not fit with room to spare. It proves
+nothing, but it leads round gaps that are a hair too narrow.
 """
 
 import cython
@@ -37,7 +39,7 @@ class Blocks:
             self.size = max(self.size, int((right * top / _MOST_BLOCKS) ** 0.5) + 1)
             # The body is tried in groups of cells, at most four groups each way.
             self.stride = (self.size + 3) // 4
-            self.reach = min(int(course.outline.radius) + 1, _FARTHEST_SHADOW)
+            self.reach = min(int(course.outline.radius) + 2, _FARTHEST_SHADOW)
             side: cython.size_t = 2 * self.reach + 1
             self.shadows = cython.cast(cython.p_ulonglong, allocated(16 * side * side, True))
         else:
@@ -56,17 +58,24 @@ class Blocks:
             cython.pointer(Block), allocated(count * cython.sizeof(Block), True)
         )
         if self.whole_map:
-            self._want(0, 0, max(width, height))
+            self._mark(0, 0, max(width, height), WANTED)
             return
         last: cython.int = route.shape[0] - 1
         for index in range(0, last, max(int(beside / 3), 1)):
-            self._want(route[index, 1] + 1.5, route[index, 0] + 1.5, beside)
-        self._want(route[0, 1] + 1.5, route[0, 0] + 1.5, round_ends)
-        self._want(route[last, 1] + 1.5, route[last, 0] + 1.5, round_ends)
+            self._mark(route[index, 1] + 1.5, route[index, 0] + 1.5, beside, WANTED)
+        self._mark(route[0, 1] + 1.5, route[0, 0] + 1.5, round_ends, WANTED)
+        self._mark(route[last, 1] + 1.5, route[last, 0] + 1.5, round_ends, WANTED)
 
     def __dealloc__(self) -> None:
         free(self.blocks)
         free(self.shadows)
+
+    def be_strict(self, ends: list) -> None:
+        """Make a new view of the whole map strict, except round these ends, as (x, y)."""
+        self.strict = True
+        reach = 2 * self.course.outline.radius
+        for x, y in ends:
+            self._mark(x, y, reach, LENIENT)
 
     def index_at(self, x, y):
         """The block that holds a point, or block 0, which is never wanted."""
@@ -77,11 +86,11 @@ class Blocks:
 
     def measured(self, index):
         block = self.blocks + index
-        if block.weight or not block.wanted:
+        if block.weight or not block.mark:
             return block
         left: cython.int = self.left + index % self.width * self.size
         bottom: cython.int = self.bottom + index // self.width * self.size
-        total, count = 0.0, 0
+        total, count, last = 0.0, 0, self.size - 1
         x: cython.int
         y: cython.int
         for y in range(bottom, min(bottom + self.size, self.course.terrain.height)):
@@ -94,10 +103,17 @@ class Blocks:
                 if weight < INFINITY:
                     total += weight
                     count += 1
+                    column, row = x - left, y - bottom
+                    if column == 0 or column == last:
+                        block.gates[0 if column else 2] |= 1 << 16 * row // self.size
+                    if row == 0 or row == last:
+                        block.gates[1 if row else 3] |= 1 << 16 * column // self.size
         self.course.obstacles.work += self.size * self.size
         block.weight = total / count if count else INFINITY
         if count:
-            block.headings = self._headings(left, bottom) if self.whole_map else EVERY_HEADING
+            block.headings = EVERY_HEADING
+            if self.whole_map and block.mark != LENIENT:
+                block.headings = self._headings(left, bottom)
         return block
 
     def _headings(self, left, bottom):
@@ -136,6 +152,8 @@ class Blocks:
             run, rise = x - (self.stride - 1) / 2.0, y - (self.stride - 1) / 2.0
             # The cell's own square covers a shift of half a cell. The rest needs extra depth.
             depth = hypot(run, rise) * M_PI / 64 + (self.stride - 1) * M_SQRT1_2
+            if self.strict:
+                depth = -1
             heading: cython.int
             for heading in range(64):
                 ahead, aside = cos(heading * M_PI / 32), sin(heading * M_PI / 32)
@@ -146,7 +164,7 @@ class Blocks:
             self.course.obstacles.work += 64 * (10 + 3 * self.course.outline.count)
         return entry[0]
 
-    def _want(self, x, y, reach):
+    def _mark(self, x, y, reach, mark):
         x, y, reach = (x - self.left) / self.size, (y - self.bottom) / self.size, reach / self.size
         left = cython.cast(cython.int, max(x - reach, 1.0))
         right = cython.cast(cython.int, min(x + reach + 1, self.width - 1.0))
@@ -154,4 +172,4 @@ class Blocks:
         top = cython.cast(cython.int, min(y + reach + 1, self.height - 1.0))
         for row in range(bottom, top):
             for column in range(left, right):
-                self.blocks[row * self.width + column].wanted = True
+                self.blocks[row * self.width + column].mark = mark

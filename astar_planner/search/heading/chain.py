@@ -19,6 +19,7 @@ from cython.cimports.astar_planner.robot.motion import (
     pose_at,
     scaled,
 )
+from cython.cimports.astar_planner.robot.obstacles import BARRED_RIM, LETHAL_RIM, box_round
 from cython.cimports.astar_planner.robot.steering import (
     DIRECT,
     FREE_END,
@@ -76,11 +77,16 @@ class Chain:
         last: cython.int = cells.shape[0] - 1
         self._begin(start, last // stride + 3)
         index: cython.int
+        skipped: cython.int = 0
         for index in range(stride, last - stride // 2, stride):
             before, after = max(index - stride, 0), min(index + stride, last)
             yaw = atan2(cells[after, 0] - cells[before, 0], cells[after, 1] - cells[before, 1])
             pose = pose_at(cells[index, 1] + 1.5, cells[index, 0] + 1.5, yaw + M_PI * backwards)
-            self._append(pose, Move(0, 0), BACKWARD if backwards else FORWARD)
+            if self._is_idle(pose, min(index, last - index) // stride - 4, skipped):
+                skipped += 1
+            else:
+                skipped = 0
+                self._append(pose, Move(0, 0), BACKWARD if backwards else FORWARD)
         return self._solve(goals)
 
     def improved(
@@ -109,14 +115,34 @@ class Chain:
             pose = pose_at(track[row, 0], track[row, 1], track[row, 2])
             pieces = max(ceil(abs(track[row, 3]) / spacing), 1.0)
             piece = scaled(Move(track[row, 3], track[row, 4]), 1 / pieces)
-            for _ in range(cython.cast(cython.int, pieces)):
+            count = cython.cast(cython.int, pieces)
+            skipped: cython.int = 0
+            for index in range(1, count + 1):
                 pose = advanced(cython.address(pose), piece)
-                self._append(pose, piece, gear_after(piece, FORWARD))
+                if self._is_idle(pose, min(index, count - index), skipped) and not piece.turn:
+                    skipped += 1
+                    continue
+                self._append(pose, scaled(piece, skipped + 1), gear_after(piece, FORWARD))
+                skipped = 0
                 self.knots[self.count - 1].source = source
                 source = self.count - 1
                 if nudge and piece.length:
                     self._append_aside(pose, nudge)
         return self._solve(goals)
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _is_idle(self, pose: Pose, from_ends: cython.int, skipped: cython.int) -> cython.bint:
+        """Whether a knot can be left out: the path seldom bends in the open, far from any joint."""
+        if from_ends <= 2 or skipped >= 5:
+            return False
+        if self.course.weight_at(pose.x, pose.y) > self.course.terrain.least_weight:
+            return False
+        box = box_round(pose.x, pose.y, self.course.padded.radius + self.course.step)
+        return not (
+            self.course.obstacles.touches(LETHAL_RIM, box)
+            or self.course.obstacles.touches(BARRED_RIM, box_round(pose.x, pose.y, self.spacing))
+        )
 
     @cython.cfunc
     def _begin(self, start: tuple, capacity: cython.size_t) -> cython.int:
@@ -186,20 +212,11 @@ class Chain:
                 self._try(origin, knot, 0)
             skip: cython.int = 1
             misses: cython.int = 0
-            while (
-                skip < index
-                and (misses < 2 or skip <= 8)
-                and (skip <= 8 or index % (skip >> 2) == 0)
-            ):
+            # Long skips are dear, so only some knots try them, and not after two have missed.
+            while skip < index and (skip <= 8 or (misses < 2 and index % (skip // 4) == 0)):
                 if index - skip != origin:
                     misses += not self._try(index - skip, knot, 0)
-                skip += (
-                    1
-                    if knot.parent < 0 and skip < 8
-                    else skip
-                    if skip & (skip - 1) == 0
-                    else 8 - skip
-                )
+                skip = skip + 1 if knot.parent < 0 and skip < 8 else 2 * skip
             if index <= _LONGEST_GAP or origin == 0:
                 self._try(0, knot, 0)
             if knot.parent >= 0:

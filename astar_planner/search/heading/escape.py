@@ -136,14 +136,14 @@ class Escape:
             self.moves += [(0, side * share / gentle) for side in (1, -1) for share in (0.1, 0.5)]
 
     def next_way(self, is_exit, poll) -> np.ndarray | None:
-        """The next track to a pose that holds, and at whose (x, y) `is_exit` is true."""
+        """The next track to a pose that holds, and for which `is_exit(x, y, yaw)` is true."""
         limit = self.course.obstacles.work + _MOST_WORK
         while self.queue and self.course.obstacles.work < limit:
             if poll is not None:
                 poll()
             _, effort, length, area, gear, (x, y, yaw), rows = heapq.heappop(self.queue)
             pose = pose_at(x, y, yaw)
-            if self.course.holds(cython.address(pose)) and is_exit(x, y):
+            if self.course.holds(cython.address(pose)) and is_exit(x, y, yaw):
                 self._expand(pose, effort, length, area, gear, rows)
                 return np.array([*rows, (x, y, yaw, 0, 0)])
             self._expand(pose, effort, length, area, gear, rows)

@@ -8,7 +8,7 @@ flood stops at a bend or a gap that the body cannot pass, although its inscribed
 import cython
 from cython.cimports.astar_planner.robot.motion import Pose, allocated
 from cython.cimports.astar_planner.search.frontier import Frontier
-from cython.cimports.astar_planner.search.heading.blocks import Blocks
+from cython.cimports.astar_planner.search.heading.blocks import Block, Blocks
 from cython.cimports.libc.math import INFINITY, M_PI, M_SQRT2, floor, sqrt
 from cython.cimports.libc.stdlib import free
 
@@ -41,6 +41,15 @@ def turned_within(headings: Word, room: Word) -> Word:
         if wider & room == headings:
             return headings
         headings = wider & room
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def meet(one: cython.pointer(Block), other: cython.pointer(Block), side: cython.int) -> cython.bint:
+    """Whether the centre can cross this side of one block into the other."""
+    return one.gates[side] & other.gates[side ^ 2] != 0
 
 
 class Guide:
@@ -100,23 +109,25 @@ class Guide:
         if entry.y and cost > self.arrivals[index].cost:
             return  # A cheaper entry has brought the same headings.
         self.blocks.course.obstacles.work += 40
-        weight = self.blocks.blocks[index].weight
         width = self.blocks.width
+        here = self.blocks.blocks + index
+        offsets = cython.declare(cython.int[4], [1, width, -1, -width])
         side: cython.int
-        for side in range(8):
-            across: cython.int = (side < 3) - (3 < side < 7)
-            up: cython.int = (1 < side < 5) - (side > 5 or side == 0)
-            beyond: cython.int = index + up * width + across
-            block = self.blocks.measured(beyond)
-            passing: Word = headings & block.headings
-            length = 0.5
-            if passing and across and up:
-                length = M_SQRT2 / 2
-                passing &= self.blocks.measured(index + across).headings
-                passing &= self.blocks.measured(index + up * width).headings
-            if passing:
-                step = (weight + block.weight) * length * (1 << _UNIT_BITS)
-                self._offer(beyond, passing, cost + cython.cast(cython.longlong, step))
+        for side in range(4):
+            beside = self.blocks.measured(index + offsets[side])
+            passing: Word = headings & beside.headings
+            if not (passing and meet(here, beside, side)):
+                continue
+            step = (here.weight + beside.weight) / 2 * (1 << _UNIT_BITS)
+            self._offer(index + offsets[side], passing, cost + cython.cast(cython.longlong, step))
+            # A diagonal goes on to the left from there, if its other flank is open too.
+            left: cython.int = (side + 1) & 3
+            corner: cython.int = index + offsets[side] + offsets[left]
+            beyond = self.blocks.measured(corner)
+            passing &= beyond.headings & self.blocks.measured(index + offsets[left]).headings
+            if passing and meet(beside, beyond, left):
+                step = (here.weight + beyond.weight) / M_SQRT2 * (1 << _UNIT_BITS)
+                self._offer(corner, passing, cost + cython.cast(cython.longlong, step))
 
     def _offer(self, index, headings, cost):
         arrival = self.arrivals + index

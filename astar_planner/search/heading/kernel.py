@@ -118,11 +118,13 @@ class HeadingSearch:
         self.start.tree.ceiling = self.goal.tree.ceiling = to_beat
 
     def run(self, work: cython.longlong, poll: Poll | None) -> Outcome:
-        """Search for at most this much work, where a unit takes about a nanosecond."""
-        if self.blocks.whole_map and not self._floods_meet(poll):
-            return Outcome.CUT_OFF
-        self.start.plant()
-        self.goal.plant()
+        """Search, or go on searching, for at most this much work."""
+        if not self.start.tree.count:
+            if self.blocks.whole_map and not self._floods_meet(poll):
+                return Outcome.CUT_OFF
+            self.start.plant()
+            self.goal.plant()
+        self.expanded = 0
         self.began = self.course.obstacles.work
         self.limit = self.began + work
         while self.course.obstacles.work < self.limit:

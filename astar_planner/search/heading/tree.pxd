@@ -7,7 +7,7 @@ from astar_planner.search.heading.guide cimport Guide
 
 cdef enum:
     MOST_LEVELS = 8
-    MOST_NODES = 400000
+    MOST_NODES = 250000
 
 cdef struct Node:
     Pose pose

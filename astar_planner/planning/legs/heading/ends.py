@@ -11,7 +11,14 @@ from astar_planner.maps import LETHAL, UNKNOWN
 from astar_planner.maps.geometry import polyline_length
 from astar_planner.planning.cache.snapshot import Snapshot
 from astar_planner.planning.ends.settling import Ends
-from astar_planner.planning.legs.heading.robot import ANY_YAW, Place, Robot, Track, cell_of
+from astar_planner.planning.legs.heading.robot import (
+    ANY_YAW,
+    Place,
+    Robot,
+    Track,
+    cell_of,
+    last_place,
+)
 from astar_planner.robot.obstacles import Obstacles
 from astar_planner.robot.outline import LONGEST_PIECE
 from astar_planner.search.grid.terrain import Terrain
@@ -19,7 +26,7 @@ from astar_planner.search.heading.course import Course
 from astar_planner.search.heading.escape import SLACK, Escape
 from astar_planner.search.polling import Poll
 
-_MOST_ESCAPES = 12
+_MOST_ESCAPES = 3
 _RING_STEPS = 16  # Lattice points from a moved goal to the edge of each ring round it.
 _STEPS = [step / _RING_STEPS for step in range(-_RING_STEPS, _RING_STEPS + 1)]
 _LATTICE = sorted((math.hypot(x, y), x, y) for x in _STEPS for y in _STEPS if math.hypot(x, y) <= 1)
@@ -107,12 +114,23 @@ def ways_out(
         rules.append((reach + way + math.tau * course.steering.radius, 0, ground))
         if snapshot.terrain.grid.costs[ends.start.cell] == LETHAL:
             del rules[:-1]
+    exits: list[Place] = []
+
+    def is_exit(*place: float) -> bool:
+        # Another exit is wanted only after a dead end, so one beside that is no use.
+        return label(*cell_of(*place[:2])) == region and all(
+            math.dist(place[:2], other[:2]) + abs(place[2] - other[2]) * course.step
+            > course.step / 2
+            for other in exits
+        )
+
     for longest, slack, obstacles in rules:
         escape = Escape(course, start, gear, longest, target, slack, obstacles)
         for _ in range(_MOST_ESCAPES):
-            track = escape.next_way(lambda x, y: label(*cell_of(x, y)) == region, poll)
+            track = escape.next_way(is_exit, poll)
             if track is None:
                 break
+            exits.append(last_place(track))
             yield track
 
 

@@ -16,7 +16,7 @@ from astar_planner.search.polling import Poll
 # Limits are in units of work, each a nanosecond or two, so that results are the same everywhere.
 _TUBE_WORK = 6_000_000
 _TUBE_WORK_PER_CELL = 4_000
-_MAP_WORK = 400_000_000
+_MAP_WORK = 150_000_000
 _APPROACH_WORK = 30_000_000
 _LEAST_CARE, _MOST_CARE = 1_500_000, 60_000_000  # Spent on beating a path that is not good.
 _CARE_PER_EXCESS = 200_000  # For each cell of effort by which it is not even fair.
@@ -60,10 +60,10 @@ class Finder:
         # Each move of a body that spans many cells takes more work.
         work *= math.ceil(self.course.outline.radius / 24) or 1
         if not best or best.effort > self._par(*_FAIR):
-            best = _better(best, self._search(tube, ends, min(work, _MAP_WORK // 4)))
+            best = _better(best, self._search(tube, ends, min(work, _MAP_WORK // 3)))
         if not best:
             unsettled = thorough and self.outcome is Outcome.UNFINISHED
-            return self._search(Blocks(self.course), ends, _MAP_WORK) if unsettled else None
+            return self._search_whole_map(ends) if unsettled else None
         if thorough and best.effort > self._par(*_GOOD):
             work = _LEAST_CARE + int(_CARE_PER_EXCESS * max(best.effort - self._par(*_FAIR), 0))
             # The search's zigzags overstate what its paths will cost once they are improved.
@@ -73,7 +73,7 @@ class Finder:
     def approach(self, goal: Place) -> Track | None:
         """The track that gets furthest towards a goal that cannot be reached."""
         tube = Blocks(self.course, self.route.cells)
-        search = HeadingSearch(tube, (*self.start, 0), self.gear, [(*goal[:2], ANY_YAW, 0)])
+        search = self._new_search(tube, [(*goal[:2], ANY_YAW, 0)])
         track = search.approach(_APPROACH_WORK, self.poll)
         self.expanded += search.expanded
         found = None if track is None else self.improved(track, [last_place(track)])
@@ -103,10 +103,27 @@ class Finder:
     def _par(self, factor: float, turns: float) -> float:
         return float(factor * self.route.cost + turns * math.pi * self.course.steering.radius)
 
+    def _search_whole_map(self, ends: list[_End]) -> Found | None:
+        search = self._new_search(Blocks(self.course), ends)
+        found = self._run(search, ends, _MAP_WORK // 4)
+        if found or self.outcome is not Outcome.UNFINISHED:
+            return found
+        # The search is held up where the body all but fits, so try for a way round that.
+        strict = Blocks(self.course)
+        strict.be_strict([self.start[:2], ends[0][:2]])
+        return self._search(strict, ends, _MAP_WORK // 5) or self._run(search, ends, _MAP_WORK)
+
     def _search(
         self, blocks: Blocks, ends: list[_End], work: int, to_beat: float = math.inf
     ) -> Found | None:
-        search = HeadingSearch(blocks, (*self.start, 0), self.gear, ends, to_beat)
+        return self._run(self._new_search(blocks, ends, to_beat), ends, work)
+
+    def _new_search(
+        self, blocks: Blocks, ends: list[_End], to_beat: float = math.inf
+    ) -> HeadingSearch:
+        return HeadingSearch(blocks, (*self.start, 0), self.gear, ends, to_beat)
+
+    def _run(self, search: HeadingSearch, ends: list[_End], work: int) -> Found | None:
         self.outcome = search.run(work, self.poll)
         self.expanded += search.expanded
         if self.outcome is not Outcome.FOUND:

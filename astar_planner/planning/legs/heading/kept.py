@@ -14,12 +14,19 @@ from astar_planner.search.heading.sampling import remainder
 
 _REJOIN_METRES = 1.0  # A robot further than this from its track has left it.
 _ARRIVED_CELLS = 2  # No controller stops more exactly than this at a change of gear.
+_SAME_GOAL_RADIANS = 0.25
 _METRES_PER_RADIAN = 0.5
 
 
 class KeptTrack(NamedTuple):
     track: Track
     geometry: Geometry
+    goal_yaw: float | None
+
+    def leads_to(self, yaw: float | None) -> bool:
+        if yaw is None or self.goal_yaw is None:
+            return yaw == self.goal_yaw
+        return abs(math.remainder(yaw - self.goal_yaw, math.tau)) < _SAME_GOAL_RADIANS
 
     def ahead_of(self, start: Place, geometry: Geometry) -> Track | None:
         """What is left to drive, on a map that may since have moved; None if the robot has left."""

@@ -78,7 +78,7 @@ class _Leg:
         self.gear = conditions.gear_at.get(tuple(self.ends.start.pose), AT_REST)
         self.kept: Track | None = None
         earlier = conditions.history.take(self.asked) if conditions.history else None
-        if isinstance(earlier, KeptTrack):
+        if isinstance(earlier, KeptTrack) and earlier.leads_to(self.goal.yaw):
             self.kept = earlier.ahead_of(self.start, self.geometry)
             if self.kept is not None and self.gear == AT_REST:
                 self.gear = gear_of(self.kept[0, 3])
@@ -174,7 +174,7 @@ class _Leg:
 
     def _assemble(self, escape: Track | None, track: Track, partial: bool) -> Plan:
         if self.conditions.history:
-            self.conditions.history.keep(self.asked, KeptTrack(track, self.geometry))
+            self.conditions.history.keep(self.asked, KeptTrack(track, self.geometry, self.goal.yaw))
         if escape is not None:
             track = np.concatenate([escape[:-1], track])
         start, goal, resolution = self.ends.start, self.goal, self.geometry.resolution
@@ -184,7 +184,7 @@ class _Leg:
         end, last = self.geometry.to_world(x - 1, y - 1), cell_of(x, y)
         offset = math.dist(end, self.asked)
         if offset < 0.01 * resolution:
-            end, last, offset, partial = self.asked, goal.cell, 0.0, False
+            end, last, offset = self.asked, goal.cell, 0.0
         poses = in_metres(places, self.geometry, (start.x, start.y), end, length)
         if start.yaw is not None:
             poses[0, 2] = start.yaw
