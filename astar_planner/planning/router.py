@@ -73,7 +73,7 @@ class Router:
         self._heuristics: list[Heuristic] = []
         self._guided: tuple[Terrain, tuple[Landmarks, ...]] | None = None  # What those are for.
         self._last: tuple[Cell, Cell, int] | None = None  # Its start, goal and snapshot's serial.
-        self._starts_repeat = False  # Of the last requests that shared an end, it was the start.
+        self._starts_repeat = False  # The last requests to share an end shared a start and a map.
 
     def restart(self, used: Search | None) -> None:
         """Let go of the last search's tables.
@@ -128,7 +128,7 @@ class Router:
         start, goal, serial = self._last or (None, None, 0)
         self._last = query.start, query.goal, query.guided.snapshot.serial
         if goal == query.goal or start == query.start:
-            self._starts_repeat = goal != query.goal
+            self._starts_repeat = goal != query.goal and serial == query.guided.snapshot.serial
         return goal == query.goal and _is_auto(query) and _may_be_proved(query, serial)
 
     def _heuristic_for(self, query: _Query) -> Heuristic:

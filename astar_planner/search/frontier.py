@@ -88,11 +88,12 @@ class Frontier:
         """The same as `push` for each, with the usual case spelt out."""
         shift: cython.int = self.shift
         spare: cython.int = self.spare
+        reach: cython.ulonglong = self.reach
         lowest: cython.longlong = self.cursor if in_waves else 0
         index: cython.int
         for index in range(count):
             bucket: cython.longlong = max(entries[index].key >> shift, lowest)
-            if spare and cython.cast(cython.ulonglong, bucket - self.cursor) < self.reach:
+            if spare and cython.cast(cython.ulonglong, bucket - self.cursor) < reach:
                 slot: cython.Py_ssize_t = bucket & (RING - 1)
                 entry: cython.pointer(Entry) = self.pool + spare
                 later: cython.int = entry.next

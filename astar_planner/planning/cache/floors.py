@@ -25,6 +25,7 @@ _SURFACE_PER_SPECK = 40
 _FEWEST_SPECKS = 3
 _STRAIGHT_CELLS = 7
 _PERSON_METRES = 0.25, 0.75
+_MOST_CONTACT = 0.2  # The share of a person's outline that may touch other obstacles.
 _STEPS_PER_CELL = 4  # Distances are bytes.
 
 
@@ -63,13 +64,13 @@ def forgiving_floor(terrain: Terrain, levels: Grid, resolution: float) -> Grid |
     noisy = _noisy(walls, resolution)
     if not noisy.any():
         return None
-    cost_at = _least_cost_by_distance(cells, _distances(walls))
+    before = _distances(walls)
     _remove_passers_by(walls, noisy, resolution)
     distances = _distances(walls)
     cv2.add(distances, noisy * np.uint8(_NOISE_CELLS * _STEPS_PER_CELL), distances)
     np.minimum(distances, _distances(_straight_stretches(walls)), out=distances)
-    costs = looked_up(cost_at, distances)
-    costs[(cells == UNKNOWN) | walls.view(bool)] = INSCRIBED
+    costs = looked_up(_least_cost_by_distance(cells, before), distances)
+    costs[(cells == UNKNOWN) | walls.view(bool) | (distances <= before)] = INSCRIBED
     levels = levels.copy()
     np.minimum(levels[1:-1, 1:-1], costs, out=levels[1:-1, 1:-1])
     return levels
@@ -97,7 +98,7 @@ def _noisy(walls: Grid, resolution: float) -> Grid:
     widely = speckled(_LASER_METRES, 5 * _FEWEST_SPECKS)
     if not widely.any():
         return widely
-    return speckled(_NOISY_METRES, _FEWEST_SPECKS)
+    return widely & speckled(_NOISY_METRES, _FEWEST_SPECKS)
 
 
 def _straight_stretches(walls: Grid) -> Grid:
@@ -111,16 +112,20 @@ def _straight_stretches(walls: Grid) -> Grid:
 
 
 def _remove_passers_by(walls: Grid, noisy: Grid, resolution: float) -> None:
-    """Clear the free-standing obstacles that are as large and as solid as a person."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(walls, connectivity=8)
-    sides = stats[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]]
+    """Clear the solid lumps of a person's size that stand mostly free, in or near the noise."""
     least, most = (metres / resolution for metres in _PERSON_METRES)
-    fits = ((sides >= least) & (sides <= most)).all(axis=1)
-    for label in np.flatnonzero(fits & (2 * stats[:, cv2.CC_STAT_AREA] > sides.prod(axis=1))):
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (max(round(least), 3) | 1,) * 2)
+    solid = cv2.morphologyEx(walls, cv2.MORPH_OPEN, disc)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(solid, connectivity=8)
+    square = np.ones((3, 3), np.uint8)
+    for label in np.flatnonzero(stats[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(1) <= most):
         col, row, width, height, _ = stats[label]
-        box = np.s_[row : row + height, col : col + width]
+        box = grown(np.s_[row : row + height, col : col + width], 2, walls.shape)
         if noisy[grown(box, round(_NOISY_METRES / resolution), walls.shape)].any():
-            walls[box][labels[box] == label] = 0
+            lump = cv2.dilate((labels[box] == label).view(np.uint8), square)
+            ring = cv2.dilate(lump, square) > lump
+            if np.count_nonzero(walls[box][ring]) <= _MOST_CONTACT * np.count_nonzero(ring):
+                walls[box][lump > 0] = 0
 
 
 def _least_cost_by_distance(cells: Grid, distances: Grid) -> Grid:

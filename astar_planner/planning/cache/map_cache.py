@@ -15,7 +15,6 @@ from astar_planner.options import PlannerOptions
 from astar_planner.planning.cache.floors import forgiving_floor, levels_of, lower_to
 from astar_planner.planning.cache.snapshot import Snapshot
 from astar_planner.planning.cache.tables import (
-    MOST_LANDMARKS,
     Cover,
     build_tables,
     landmarks_that_fit,
@@ -27,6 +26,7 @@ from astar_planner.search.polling import Poll
 Restart = Callable[["Search | None"], None]
 
 _CLOSE, _FORGIVING = 0, 1
+_FEWEST_TO_SHARE = 16  # Landmarks, between the two tables.
 _MOST_FORGIVING_CELLS = 6e6  # On a larger map, the laser's range is too small a part to matter.
 
 
@@ -121,7 +121,7 @@ class MapCache:
         if sound and self._in_order(_CLOSE):
             return {}
         count = landmarks_that_fit(snapshot, levels)
-        if count == MOST_LANDMARKS and sound and self._in_order(_FORGIVING):
+        if count >= _FEWEST_TO_SHARE and sound and self._in_order(_FORGIVING):
             return {_CLOSE: (levels, count // 2)}
         self._install(_FORGIVING, None)
         if not count:
@@ -133,7 +133,7 @@ class MapCache:
                 stacklevel=4,
             )
             return {}
-        if count == MOST_LANDMARKS and levels.size <= _MOST_FORGIVING_CELLS:
+        if count >= _FEWEST_TO_SHARE and levels.size <= _MOST_FORGIVING_CELLS:
             forgiving = forgiving_floor(snapshot.terrain, levels, snapshot.geometry.resolution)
             if forgiving is not None and landmarks_that_fit(snapshot, forgiving) == count:
                 return {_CLOSE: (levels, count // 2), _FORGIVING: (forgiving, count // 2)}

@@ -27,8 +27,7 @@ _BYTES_PER_CELL = 20
 _TOLERATED_SLACK = 8 * UNIT
 _CELLS_PER_BLOCK = 512
 
-MOST_LANDMARKS = 32
-_COUNTS = MOST_LANDMARKS, 16, 8, 4, 3, 2, 1
+_COUNTS = 32, 16, 8, 4, 3, 2, 1
 
 
 @dataclass(frozen=True, eq=False)

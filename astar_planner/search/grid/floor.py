@@ -3,7 +3,8 @@
 
 Such cells are accounted for in one of two ways, and the floor is then lowered to match:
 
-- A few stray cells add to the `slack`. A route visits each at most once, so it cannot gain more.
+- Stray cells, which fall little in all, add to the `slack`. A route visits each at most once, so it
+  cannot gain more.
 - Any others are *undercut*: the entries round them widen a range, which `Heuristic` bounds through.
 
 Both only ever grow, so what holds for one map also holds for all that came before it.
@@ -26,7 +27,7 @@ from cython.cimports.astar_planner.search.grid.terrain import UNIT_BITS, Terrain
 from cython.cimports.libc.string import memcpy, memset
 
 BLOCKED = cython.declare(cython.uchar, 253)
-MOST_STRAYS = cython.declare(cython.int, 2)  # In one block.
+SLIGHT_FALL = cython.declare(cython.int, 400)  # The sum of the falls in cost, over one block.
 MOST_SLACK = cython.declare(cython.longlong, 24 << UNIT_BITS)
 
 
@@ -86,7 +87,7 @@ class Floor:
                 continue
             passable: cython.bint = layout.planes.extremes[block] < BLOCKED or unknown < BLOCKED
             if passable and self._clip(terrain, block, down, across, box):
-                if self._count_below(terrain, box, down, across, unknown):
+                if self._fall(terrain, box, down, across, unknown):
                     below.append(block)
                 if len(below) > most_blocks:
                     return None
@@ -94,7 +95,7 @@ class Floor:
         few: list = []
         for block in below:
             self._clip(terrain, block, down, across, box)
-            if self._count_below(terrain, box, down, across, unknown) <= MOST_STRAYS:
+            if self._fall(terrain, box, down, across, unknown) <= SLIGHT_FALL:
                 few.append(block)
             else:
                 self._lower(terrain, box, down, across, unknown, False)
@@ -141,7 +142,7 @@ class Floor:
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def _count_below(
+    def _fall(
         self,
         terrain: Terrain,
         box: cython.pointer(cython.Py_ssize_t),
@@ -149,8 +150,8 @@ class Floor:
         across: cython.Py_ssize_t,
         unknown: cython.uchar,
     ) -> cython.int:
-        in_column = cython.declare(cython.uchar[64])
-        memset(in_column, 0, BLOCK_COLS)
+        in_column = cython.declare(cython.ushort[64])
+        memset(in_column, 0, cython.sizeof(in_column))
         columns: cython.Py_ssize_t = box[3] - box[2]
         y: cython.Py_ssize_t
         x: cython.Py_ssize_t
@@ -159,11 +160,12 @@ class Floor:
             floor: cython.p_uchar = cython.address(self.cells[y, box[2]])
             prefetch(floor + BLOCK_ROWS * self.cells.shape[1])  # For the next row of blocks.
             for x in range(columns):
-                in_column[x] += level_of(costs[x], unknown) < floor[x]
-        count: cython.ushort = 0
+                fall: cython.uchar = floor[x] - min(level_of(costs[x], unknown), floor[x])
+                in_column[x] += fall
+        total: cython.int = 0
         for x in range(BLOCK_COLS):
-            count += in_column[x]
-        return count
+            total += in_column[x]
+        return total
 
     @cython.cfunc
     @cython.exceptval(check=False)

@@ -85,7 +85,7 @@ class Heuristic:
         if self.undercut:
             from_a: cython.int = _outside(at_a, self.low, self.high, self.table.count)
             from_b: cython.int = _outside(at_b, self.low, self.high, self.table.count)
-            if from_a + from_b < max(lead, lag):
+            if from_a + from_b < 0.85 * max(lead, lag):
                 return 1 if from_a > from_b else -1
         return (lead - lag) / max(lead, lag, 1.0)
 

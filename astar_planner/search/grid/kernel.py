@@ -165,7 +165,7 @@ class Search(Expander):
         size: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, terrain.width) * terrain.height
         held: cython.Py_ssize_t = self.memory.shape[0]
         dearest: cython.longlong = min(terrain.dearest_route, HIGHEST_BASE - 1)
-        if not size <= held <= 8 * size or self.base + dearest >= HIGHEST_BASE:
+        if not size <= held <= 4 * size + (1 << 23) or self.base + dearest >= HIGHEST_BASE:
             # Zeroed pages take no time or memory until they are touched.
             self.memory = np.zeros(room_for(size) if 1 < held < size else size, np.longlong)
             self.base = 0

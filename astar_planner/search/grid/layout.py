@@ -27,7 +27,7 @@ MARGIN = 256  # Spare bytes round the cells, since whole blocks are read even wh
 
 def room_for(size: int) -> int:
     """How much to ask for once a map has grown. Pages take no memory until they are touched."""
-    return size + min(4 * size, 1 << 24)
+    return 2 * size + (1 << 22)
 
 
 class Layout:
@@ -44,7 +44,7 @@ class Layout:
         margin: cython.Py_ssize_t = MARGIN // 2
         first_plane: cython.Py_ssize_t = (cells + 2 * MARGIN) // 64 * 64
         size = first_plane + 8 * (3 * plane + planes.width * planes.col_words) + 10 * blocks
-        if spare is None or not size <= len(spare) <= 8 * size:
+        if spare is None or not size <= len(spare) <= 2 * room_for(size):
             spare = np.empty(size if spare is None else room_for(size), np.uint8)
         self.shape, self.memory = shape, spare
         self.stamps = np.zeros((planes.block_rows, planes.row_words), np.longlong)
