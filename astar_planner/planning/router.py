@@ -27,6 +27,7 @@ from astar_planner.search.polling import Poll
 
 # Below this, a weighted search redoes so many cells that the exact one is as fast on average.
 _LEAST_USEFUL_WEIGHT = 2
+_SLIGHT_PREFERENCE = 0.05  # Of a loose table; it is worth less than a tree that serves again.
 
 
 @dataclass(slots=True)
@@ -164,6 +165,8 @@ class Router:
         if not _is_auto(query):
             return False
         preference: float = heuristic.preference(query.start, query.goal)
+        if self._starts_repeat and heuristic.landmarks is not query.guided.exact_guide:
+            return preference > _SLIGHT_PREFERENCE
         return preference > 0 if preference else not self._starts_repeat
 
     def _search_afresh(self, query: _Query, heuristic: Heuristic, from_goal: bool) -> Route:

@@ -37,7 +37,7 @@ class GuidedSnapshot(NamedTuple):
     guides: tuple[Landmarks, ...] = ()
     """Each holds for the snapshot's `terrain`."""
     exact_guide: Landmarks | None = None
-    """The close table, while no cell has fallen below its floor."""
+    """The close table, while no more than stray cells have fallen below its floor."""
 
     @property
     def landmarks(self) -> Landmarks | None:
@@ -152,5 +152,5 @@ class MapCache:
     def _show(self, snapshot: Snapshot) -> None:
         guides = [each.landmarks for each in self._covers if each and each.landmarks]
         close = cover.landmarks if (cover := self._covers[_CLOSE]) else None
-        exact = close if close and not (close.undercut or close.slack) else None
+        exact = close if close and not close.undercut else None
         self.current = GuidedSnapshot(snapshot, tuple(guides), exact)

@@ -24,7 +24,7 @@ from astar_planner.search.polling import Poll
 # Within `landmark_memory`, tables get this much on any map, or this much a cell on a large one.
 _LEAST_BYTES = 48e6
 _BYTES_PER_CELL = 20
-_TOLERATED_SLACK = 8 * UNIT
+_TOLERATED_SLACK = 24 * UNIT
 _CELLS_PER_BLOCK = 512
 
 _COUNTS = 32, 16, 8, 4, 3, 2, 1

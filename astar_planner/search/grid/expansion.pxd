@@ -17,6 +17,8 @@ cdef class Expander:
     cdef long long base
     cdef long long stale  # No state of an earlier search is above this.
     cdef long long key_offset  # Added to new keys, so that older ones remain lower bounds.
+    cdef long long key_slack  # Taken off each bound from a table, for the stray cells.
+    cdef long long overrun  # Or else, how far past the target's cost the search goes on for them.
     cdef long long* opened  # Where the next opening is logged, or NULL.
     cdef double g_share
     cdef bint exact, prunes

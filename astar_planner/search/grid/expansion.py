@@ -60,7 +60,7 @@ def _limit(search: Expander) -> cython.longlong:
         return cython.cast(cython.longlong, 1) << 61
     g: cython.longlong = search.base - (state >> 4)
     if search.exact:
-        return g + search.key_offset
+        return g + search.key_offset + search.overrun
     return cython.cast(cython.longlong, g * search.g_share)
 
 
@@ -211,7 +211,7 @@ def _note_reached(search: Expander, count: cython.int) -> cython.void:
 @cython.exceptval(check=False)
 def _queue(search: Expander, count: cython.int) -> cython.void:
     in_waves: cython.bint = search.exact and search.at_once > 1
-    search.heuristic.add_to_keys(search.reached, count)
+    search.heuristic.add_to_keys(search.reached, count, search.key_slack)
     search.frontier.push_all(search.reached, count, in_waves)
 
 

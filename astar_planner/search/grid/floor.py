@@ -3,8 +3,7 @@
 
 Such cells are accounted for in one of two ways, and the floor is then lowered to match:
 
-- Stray cells, which fall little in all, add to the `slack`. A route visits each at most once, so it
-  cannot gain more.
+- *Strays*, which fall little in all, are listed with what a route can gain by visiting each.
 - Any others are *undercut*: the entries round them widen a range, which `Heuristic` bounds through.
 
 Both only ever grow, so what holds for one map also holds for all that came before it.
@@ -20,6 +19,8 @@ from cython.cimports.astar_planner.search.grid.planes import BLOCK_COLS, BLOCK_R
 from cython.cimports.astar_planner.search.grid.table import (
     LARGEST_ENTRY,
     MOST_LANDMARKS,
+    MOST_STRAYS,
+    Stray,
     Table,
     row_of,
 )
@@ -28,7 +29,7 @@ from cython.cimports.libc.string import memcpy, memset
 
 BLOCKED = cython.declare(cython.uchar, 253)
 SLIGHT_FALL = cython.declare(cython.int, 400)  # The sum of the falls in cost, over one block.
-MOST_SLACK = cython.declare(cython.longlong, 24 << UNIT_BITS)
+MOST_SLACK = cython.declare(cython.longlong, 128 << UNIT_BITS)
 
 
 class Landmarks(NamedTuple):
@@ -36,6 +37,9 @@ class Landmarks(NamedTuple):
 
     table: Any
     slack: int = 0
+    """The sum of the strays' gains."""
+    strays: bytes = b""
+    """An array of `Stray`."""
     undercut: Any = None
     """The least and then the greatest entries round the undercut cells, as bytes; or None."""
     shift: tuple = (0, 0)
@@ -54,11 +58,13 @@ class Floor:
     undercut_tiles = cython.declare(cython.Py_ssize_t, visibility="readonly")
     cells: cython.uchar[:, ::1]
     counted: cython.uchar[:, ::1]  # For each 8 x 8 cells, whether the range holds their entries.
+    strays: bytes
     low: cython.short[32]
     high: cython.short[32]
 
     def __init__(self, table: Table, levels: np.ndarray) -> None:
         self.table, self.levels, self.cells = table, levels, levels
+        self.strays = b""
         self.counted = np.zeros(np.add(levels.shape, 7) // 8, np.uint8)
         index: cython.int
         for index in range(MOST_LANDMARKS):
@@ -107,7 +113,7 @@ class Floor:
             size: cython.int = cython.sizeof(self.low)
             undercut = cython.cast(cython.p_char, self.low)[:size]
             undercut += cython.cast(cython.p_char, self.high)[:size]
-        return Landmarks(self.table, self.slack, undercut, shift)
+        return Landmarks(self.table, self.slack, self.strays, undercut, shift)
 
     @cython.cfunc
     @cython.exceptval(check=False)
@@ -168,7 +174,6 @@ class Floor:
         return total
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def _lower(
         self,
         terrain: Terrain,
@@ -176,8 +181,8 @@ class Floor:
         down: cython.Py_ssize_t,
         across: cython.Py_ssize_t,
         unknown: cython.uchar,
-        strays: cython.bint,
-    ) -> cython.void:
+        slight: cython.bint,
+    ) -> cython.int:
         y: cython.Py_ssize_t
         x: cython.Py_ssize_t
         tile: cython.Py_ssize_t
@@ -195,13 +200,25 @@ class Floor:
                     gain: cython.longlong = 2 * (
                         terrain.diagonal[floor[x]] - terrain.diagonal[level] + 1
                     )
-                    if strays and self.slack + gain <= MOST_SLACK and not self._in_range(x, y):
-                        self.slack += gain
-                    else:
+                    if not (slight and self._takes_stray(Stray(x, y, gain))):
                         self._count_tile(y >> 3, tile)
                         break
             for x in range(box[2], box[3]):
                 floor[x] = min(floor[x], level_of(costs[x], unknown))
+        return 0
+
+    @cython.cfunc
+    def _takes_stray(self, stray: Stray) -> cython.bint:
+        size: cython.Py_ssize_t = cython.sizeof(Stray)
+        if (
+            self.slack + stray.gain > MOST_SLACK
+            or len(self.strays) == MOST_STRAYS * size
+            or self._in_range(stray.x, stray.y)
+        ):
+            return False
+        self.slack += stray.gain
+        self.strays += cython.cast(cython.p_char, cython.address(stray))[:size]
+        return True
 
     @cython.cfunc
     @cython.exceptval(check=False)

@@ -1,7 +1,7 @@
 cimport cython
 
 from astar_planner.search.frontier cimport Entry
-from astar_planner.search.grid.table cimport MOST_LANDMARKS, Table
+from astar_planner.search.grid.table cimport MOST_LANDMARKS, Stray, Table
 
 @cython.final
 cdef class Heuristic:
@@ -10,6 +10,7 @@ cdef class Heuristic:
     cdef bint euclidean, undercut
     cdef long long per_longer, per_shorter, quantum, slack
     cdef Table table
+    cdef bytes strays
     cdef int x, y, shift_x, shift_y
     cdef int count  # The landmarks that know the target: all or none.
     cdef int onwards  # The least cost in quanta from an undercut cell to the target.
@@ -18,6 +19,7 @@ cdef class Heuristic:
     cdef short high[MOST_LANDMARKS]
 
     cdef void set_target(self, int x, int y) noexcept nogil
-    cdef long long at(self, int x, int y) noexcept nogil
+    cdef long long at(self, int x, int y, long long slack) noexcept nogil
     cdef long long most_fall(self, int x, int y) noexcept nogil
-    cdef void add_to_keys(self, Entry* entries, int count) noexcept nogil
+    cdef void add_to_keys(self, Entry* entries, int count, long long slack) noexcept nogil
+    cdef long long slack_for(self, int x, int y, long long cost) noexcept

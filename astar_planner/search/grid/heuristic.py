@@ -13,7 +13,12 @@ import cython
 import numpy as np
 from cython.cimports.astar_planner.search.bits import prefetch
 from cython.cimports.astar_planner.search.frontier import Entry
-from cython.cimports.astar_planner.search.grid.table import LARGEST_ENTRY, row_of
+from cython.cimports.astar_planner.search.grid.table import (
+    LARGEST_ENTRY,
+    MOST_STRAYS,
+    Stray,
+    row_of,
+)
 from cython.cimports.astar_planner.search.grid.terrain import Terrain
 from cython.cimports.libc.math import sqrt
 from cython.cimports.libc.stdlib import abs as absolute
@@ -35,7 +40,7 @@ class Heuristic:
         self.overestimate = math.sqrt(2) if name == "manhattan" and terrain.connectivity == 8 else 1
         self.landmarks = landmarks
         if landmarks is not None:
-            self.table, self.slack, undercut, (self.shift_y, self.shift_x) = landmarks
+            self.table, self.slack, self.strays, undercut, (self.shift_y, self.shift_x) = landmarks
             self.quantum = self.table.quantum
             self.undercut = undercut is not None
             if self.undercut:
@@ -51,13 +56,13 @@ class Heuristic:
         self.set_target(target[1] + 1, target[0] + 1)
         index: cython.Py_ssize_t
         for index in range(places.shape[0]):
-            guesses[index] = self.at(places[index, 1] + 1, places[index, 0] + 1)
+            guesses[index] = self.at(places[index, 1] + 1, places[index, 0] + 1, self.slack)
         return found
 
     def between(self, a: tuple[int, int], b: tuple[int, int]) -> int:
-        """The guess for one pair of (row, col) cells."""
+        """How well a search between two (row, col) cells is guided: the guess, before slack."""
         self.set_target(b[1] + 1, b[0] + 1)
-        return self.at(a[1] + 1, a[0] + 1)
+        return self.at(a[1] + 1, a[0] + 1, 0)
 
     def preference(self, a: tuple[int, int], b: tuple[int, int]) -> float:
         """Up to 1 if a search had better run from b to a, and down to -1 if from a to b.
@@ -99,11 +104,45 @@ class Heuristic:
         self.count = count if self.target[0] else 0
         self.onwards = max(_outside(self.target, self.low, self.high, count) - 1, 0)
 
-    def at(self, x: cython.int, y: cython.int) -> cython.longlong:
+    def at(self, x: cython.int, y: cython.int, slack: cython.longlong) -> cython.longlong:
+        """A lower bound for the routes that gain at most `slack` at stray cells."""
         guess: cython.longlong = _distance(self, x, y)
         if not self.count:
             return guess
-        return max(guess, _from_table(self, _row(self, x, y), self.count))
+        return max(guess, _from_table(self, _row(self, x, y), self.count) - slack)
+
+    def slack_for(self, x: cython.int, y: cython.int, cost: cython.longlong) -> cython.longlong:
+        """The most that a route from this cell to the target can gain at strays, if it beats `cost`.
+
+        Such a route visits no stray that is too far out of the way. Leaving those out lowers what
+        it can gain, which may put more of them out of reach.
+        """
+        if not (self.slack and self.count):
+            return 0
+        strays = cython.cast(cython.pointer(Stray), cython.cast(cython.p_char, self.strays))
+        count: cython.int = len(self.strays) // cython.sizeof(Stray)
+        by_way_of = cython.declare(cython.longlong[MOST_STRAYS])
+        target_x: cython.int = self.x
+        target_y: cython.int = self.y
+        index: cython.int
+        for index in range(count):
+            by_way_of[index] = self.at(
+                strays[index].x - self.shift_x, strays[index].y - self.shift_y, 0
+            )
+        self.set_target(x, y)
+        for index in range(count):
+            by_way_of[index] += self.at(
+                strays[index].x - self.shift_x, strays[index].y - self.shift_y, 0
+            )
+        self.set_target(target_x, target_y)
+        slack: cython.longlong = self.slack
+        while True:
+            within_reach: cython.longlong = 0
+            for index in range(count):
+                within_reach += strays[index].gain * (by_way_of[index] - slack < cost)
+            if within_reach == slack:
+                return slack
+            slack = within_reach
 
     def most_fall(self, x: cython.int, y: cython.int) -> cython.longlong:
         """The most by which any guess can fall if the target moves to this cell."""
@@ -115,7 +154,9 @@ class Heuristic:
             quanta = quanta if entries[0] else LARGEST_ENTRY
         return max(_distance(self, x, y) + 1, quanta * self.quantum)
 
-    def add_to_keys(self, entries: cython.pointer(Entry), count: cython.int) -> cython.void:
+    def add_to_keys(
+        self, entries: cython.pointer(Entry), count: cython.int, slack: cython.longlong
+    ) -> cython.void:
         index: cython.int
         if self.per_longer and not self.count:
             for index in range(count):
@@ -129,7 +170,8 @@ class Heuristic:
             prefetch(here - 8 * self.count)
             prefetch(here + 32)
             prefetch(here - 32)
-            entry.key += max(_distance(self, entry.x, entry.y), _from_table(self, row, self.count))
+            bound: cython.longlong = _from_table(self, row, self.count) - slack
+            entry.key += max(_distance(self, entry.x, entry.y), bound)
 
 
 @cython.cfunc
@@ -157,7 +199,7 @@ def _from_table(guide: Heuristic, row: cython.Py_ssize_t, count: cython.int) -> 
         # A cell with no entries can be left only by way of an undercut one.
         to_undercut: cython.int = max(_outside(here, guide.low, guide.high, count) - 1, 0)
         quanta = min(quanta, to_undercut + guide.onwards) if here[0] else guide.onwards
-    return quanta * guide.quantum - guide.slack
+    return quanta * guide.quantum
 
 
 @cython.cfunc

@@ -34,6 +34,8 @@ class Search(Expander):
     """Working memory for one search at a time. Cells are (row, col), and must be passable."""
 
     memory: cython.longlong[::1]
+    root_x: cython.int
+    root_y: cython.int
 
     def __init__(self) -> None:
         self.frontier = Frontier()
@@ -56,6 +58,7 @@ class Search(Expander):
         self._reset(terrain, heuristic)
         self.g_share = 1 / weight
         self.exact = weight == 1 and heuristic.overestimate == 1
+        self.key_slack = 0 if self.exact else heuristic.slack
         self.prunes = jump
         self.at_once = MOST_AT_ONCE if jump and not in_order else 1
         self.runs = 0 if not jump else 0x55 if terrain.connectivity == 8 else 0x11
@@ -70,6 +73,7 @@ class Search(Expander):
 
     def add_root(self, root: tuple) -> None:
         """Before `finish`, let routes begin here too. The first root must have the least guess."""
+        self.root_x = 0  # With several roots, every stray counts.
         self.reach(root[1] + 1, root[0] + 1, 0, 0)
 
     def retarget(self, target: tuple) -> None:
@@ -81,7 +85,7 @@ class Search(Expander):
         """
         x: cython.int = target[1] + 1
         y: cython.int = target[0] + 1
-        self.expanded = 0
+        self.expanded = self.overrun = 0
         # The heuristic may have been asked about other cells since.
         self.heuristic.set_target(self.target_x, self.target_y)
         if x == self.target_x and y == self.target_y:
@@ -126,9 +130,12 @@ class Search(Expander):
                 openings.append(np.array(opened[:logged]))
             if self.frontier.exhausted:
                 raise MemoryError("no memory left for the search's open list")
-            if (log is not None and count and log(np.asarray(record[:count]))) or count < quota:
+            if log is not None and count and log(np.asarray(record[:count])):
                 return
-            quota = SLICE
+            if count == quota:
+                quota = SLICE
+            elif not self._overruns():
+                return
 
     def release(self) -> None:
         """Let go of the last search's grid and tables."""
@@ -174,13 +181,26 @@ class Search(Expander):
         self.stale = self.base << 4 | 15
         self.base += dearest + 1
         self.terrain, self.heuristic = terrain, heuristic
-        self.expanded = self.key_offset = self.target_number = 0
+        self.expanded = self.key_offset = self.key_slack = self.overrun = self.target_number = 0
 
     @cython.cfunc
     def _open(self, x: cython.int, y: cython.int, shift: cython.int) -> cython.void:
-        self.frontier.reset(self.heuristic.at(x, y), shift, True)
+        self.root_x, self.root_y = x, y
+        self.frontier.reset(self.heuristic.at(x, y, self.key_slack), shift, True)
         self.frontier.rewinds = not self.exact
         self.reach(x, y, 0, 0)
+
+    @cython.cfunc
+    def _overruns(self) -> cython.bint:
+        """Whether to go on, as a route by way of stray cells may have a key above its cost."""
+        if self.overrun or not (self.exact and self.heuristic.slack):
+            return False
+        self.overrun = self.heuristic.slack
+        state: cython.longlong = self.board.states[self.target_y * self.board.width + self.target_x]
+        if self.root_x and state > self.stale:
+            cost: cython.longlong = self.base - (state >> 4)
+            self.overrun = self.heuristic.slack_for(self.root_x, self.root_y, cost)
+        return self.overrun > 0
 
     @cython.cfunc
     def _catch_runs(self, x: cython.int, y: cython.int) -> cython.void:

@@ -3,7 +3,13 @@ cimport cython
 cdef enum:
     TILE_BITS = 3
     MOST_LANDMARKS = 32
+    MOST_STRAYS = 512
     LARGEST_ENTRY = 32767
+
+cdef struct Stray:  # A cell of the table's padded grid, and the most that a route can gain there.
+    int x
+    int y
+    long long gain
 
 @cython.final
 cdef class Table:

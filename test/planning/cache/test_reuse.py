@@ -150,3 +150,19 @@ def test_planners_that_share_tables_may_see_different_maps():
             planner.update(Costmap(world.cells, RESOLUTION, world.origin))
             weights = weights_of(world.cells)
             check_plan(planner, weights, *(random_cell(random, np.isfinite(weights)) for _ in "ab"))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_trail_of_freed_cells_is_found_though_the_tables_know_nothing_of_it(seed):
+    random = np.random.default_rng(seed)
+    costs = np.full((40, 90), 150, np.uint8)
+    costs[20, 3:87], costs[0, 0] = 254, 0
+    costs[:20] -= 2
+    planner = Planner(Costmap(costs, RESOLUTION))
+    planner.prepare()
+    for _ in range(25):
+        costs[random.integers(21, 24), random.integers(5, 85)] = 0
+        planner.update(Costmap(costs, RESOLUTION))
+        assert planner._cache.current.exact_guide.slack
+        ends = [(random.integers(15, 26), col) for col in (1, 88)]
+        check_plan(planner, weights_of(costs), *ends)
