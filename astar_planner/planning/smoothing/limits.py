@@ -4,6 +4,7 @@
 Where costs rise gradually, as they do towards an obstacle, the path may go one cell further uphill
 than the route did nearby. That is room enough to straighten a staircase along a valley. Where costs
 rise in one step, as at a keepout zone, unknown space or the rim of the inflation, it may not.
+A valley whose free floor is one cell wide counts as a slope, since no straight line fits it.
 Unknown space is open to it only near where the route meets some.
 """
 
@@ -55,7 +56,7 @@ def one_cell_uphill(ground: Ground, bead: cython.pointer(Bead)) -> cython.int:
     cell: cython.p_uchar = cell_at(ground, bead)
     own: cython.int = cell[0]
     if not own:
-        return own
+        return max(lower_bank(cell, 1), lower_bank(cell, ground.width))
     along_x: cython.Py_ssize_t = 1
     along_y: cython.Py_ssize_t = ground.width
     along_x = along_x if cell[along_x] > cell[-along_x] else -along_x
@@ -64,9 +65,21 @@ def one_cell_uphill(ground: Ground, bead: cython.pointer(Bead)) -> cython.int:
     rise: cython.int = cell[uphill] - own
     if own + rise > MAX_PASSABLE:
         return own
-    # A slope at most doubles in a cell, and goes on rising beyond it at half the rate or more.
-    is_slope: cython.bint = (rise <= own) & (2 * (cell[2 * uphill] - own - rise + 1) >= rise)
+    # A slope at most quadruples in a cell, and goes on rising beyond it at half the rate or more.
+    is_slope: cython.bint = (rise <= 3 * own) & (2 * (cell[2 * uphill] - own - rise + 1) >= rise)
     return own + max(rise, 0) * is_slope
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def lower_bank(cell: cython.p_uchar, across: cython.Py_ssize_t) -> cython.int:
+    """The cheaper neighbour's cost, if slopes rise on both sides of this free cell, or else 0."""
+    one: cython.int = cell[across]
+    other: cython.int = cell[-across]
+    if not one or not other or max(one, other) > MAX_PASSABLE:
+        return 0
+    return min(one, other) if cell[2 * across] > one and cell[-2 * across] > other else 0
 
 
 @cython.cfunc

@@ -133,3 +133,21 @@ def test_paths_beat_those_of_nav2(shared, name):
     costs, turning, least = np.mean(figures, axis=0).T
     assert costs.argmin() == turning.argmin() == 0
     assert least[0] >= least[1] - 1
+
+
+@pytest.mark.parametrize(
+    ("resolution", "width", "inflation"),
+    [
+        (0.05, 1.45, {}),
+        (0.1, 1.4, {}),
+        (0.1, 1.1, {"inflation_radius": 1.75, "cost_scaling_factor": 10}),
+    ],
+    ids=["a ribbon of free cells", "a coarse ribbon", "steep banks"],
+)
+def test_a_narrow_valley_leaves_no_staircase(resolution, width, inflation):
+    y, x = (np.indices((round(8 / resolution),) * 2) + 0.5) * resolution - 4
+    for angle in np.radians(range(5, 46, 5)):
+        along = np.array([np.cos(angle), np.sin(angle)])
+        walls = np.abs(y * along[0] - x * along[1]) > width / 2
+        planner = Planner(Costmap(254 * walls, resolution).inflated(**inflation))
+        assert not zigzags(planner.plan(4 - 3 * along, 4 + 3 * along).poses)
