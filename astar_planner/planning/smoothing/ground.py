@@ -15,7 +15,8 @@ from astar_planner import maps
 
 MARGIN = 0.495  # Cells. The usual margin, just under what a grid route keeps.
 DEAR_MARGIN = 0.05  # Cells. The most that is kept from a dear cell.
-LEAST_MARGIN = cython.declare(cython.double, 0.21)  # The share of the margin that is always kept.
+# The share of the margin that is always kept. Twice as much makes paths zigzag in tight places.
+LEAST_MARGIN = cython.declare(cython.double, 0.105)
 POLL_WORK = cython.declare(cython.Py_ssize_t, 50_000)  # Beads between two polls.
 INSCRIBED = cython.declare(cython.int, maps.INSCRIBED)
 MAX_PASSABLE = cython.declare(cython.int, maps.MAX_PASSABLE)

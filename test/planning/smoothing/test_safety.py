@@ -79,7 +79,7 @@ def test_every_plan_is_valid_also_after_rounding_to_float32():
 
 
 @pytest.mark.parametrize("density", [0.1, 0.25])
-def test_a_tenth_of_a_cell_is_kept_among_dense_pillars(density):
+def test_a_twentieth_of_a_cell_is_kept_among_dense_pillars(density):
     random = np.random.default_rng(0)
     costmap = Costmap(254 * (random.random((30, 30)) < density), 1.0)
     labels, _ = ndimage.label(costmap.costs == 0)
@@ -87,7 +87,7 @@ def test_a_tenth_of_a_cell_is_kept_among_dense_pillars(density):
     planner = Planner(costmap)
     for _ in range(40):
         poses = planner.plan(*(costmap.centre(*random_cell(random, floor)) for _ in range(2))).poses
-        assert len(poses) == 1 or margin_from(costmap.costs == 254, costmap, poses) >= 0.1
+        assert len(poses) == 1 or margin_from(costmap.costs == 254, costmap, poses) >= 0.05
 
 
 def test_a_path_through_speckled_unknown_space_does_not_weave():
