@@ -149,10 +149,13 @@ class Departure:
     def _moved(
         self, terrain: Terrain, ways: dict[int, list[_WayOut]], destination: Destination
     ) -> list[Ends]:
-        for region, ways_in in ways.items():
-            if found := destination.substitutes_in(terrain, region):
-                return self._combined(terrain, ways_in, found, destination.point)
-        return []
+        """The ends in the region that comes nearest, which may be the start's own pocket."""
+        by_region = [
+            self._combined(terrain, ways_in, found, destination.point)
+            for region, ways_in in ways.items()
+            if (found := destination.substitutes_in(terrain, region))
+        ]
+        return min(by_region, key=lambda ends: ends[0].goal_offset, default=[])
 
     def _combined(
         self, terrain: Terrain, ways: list[_WayOut], goals: list[Point], asked: Point

@@ -154,3 +154,13 @@ def test_a_substitute_stays_put_while_it_is_valid():
     assert planner.blocked_poses(moved.poses) == []
     planner.update(room())
     assert keeper.plan(planner, (0.5, 2), goal).goal_offset == 0
+
+
+def test_a_robot_in_an_enclosure_stays_there_for_a_blocked_goal_beside_it():
+    # The outline of a box of 0.8 m, with a gap in its far side.
+    costmap = room(
+        walls=[np.s_[30:47, 50], np.s_[[30, 46], 50:67], np.s_[30:36, 66], np.s_[41:47, 66]]
+    )
+    inside = Planner(costmap, tolerance=1).plan(costmap.centre(38, 58), costmap.centre(38, 53))
+    assert not inside.escaped
+    assert inside.length < 0.3
