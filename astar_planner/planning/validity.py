@@ -15,8 +15,8 @@ from astar_planner.planning.cache.snapshot import Snapshot
 from astar_planner.planning.ends.escape import SLACK, escapes
 from astar_planner.planning.ends.surroundings import Surroundings
 from astar_planner.planning.legs.heading.ends import longest_escape
+from astar_planner.planning.legs.heading.overlaps import overlapping
 from astar_planner.planning.legs.heading.robot import robot_for
-from astar_planner.planning.legs.heading.validity import overlapping
 
 _SMOOTHING_SLACK = 2  # Cells by which a smoothed escape may leave the band later than its cells do.
 

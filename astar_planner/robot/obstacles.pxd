@@ -77,6 +77,7 @@ cdef class Obstacles:
     cdef Spot* found
     cdef readonly long long work
 
+    cdef void charge(self, long long work) noexcept nogil
     cdef bint touches(self, int plane, Box box) noexcept nogil
     cdef int gather(self, int plane, Box box) noexcept nogil
     cdef bint stops(self, int plane, Stroke* stroke, double margin) noexcept nogil

@@ -109,6 +109,9 @@ class Obstacles:
         free(self.tiles)
         free(self.found)
 
+    def charge(self, work):
+        self.work += work
+
     def touches(self, plane, box):
         return self._scan(plane, box, False)
 

@@ -215,7 +215,7 @@ class Outline:
         for index in range(self.count):
             stroke = stroke_of(pose, end, move, self.vertices[index].x, self.vertices[index].y)
             box = joined(box, box_of(cython.address(stroke), 0))
-        obstacles.work += 8 * self.count
+        obstacles.charge(8 * self.count)
         if not obstacles.touches(LETHAL_RIM, box):
             return True
         for index in range(self.count):
@@ -238,7 +238,7 @@ class Outline:
                 and box.bottom <= self.bounds.top
                 and box.top >= self.bounds.bottom
             ):
-                obstacles.work += 4 * self.count
+                obstacles.charge(4 * self.count)
                 if self._edges_stop(cython.address(stroke)):
                     return False
         return True

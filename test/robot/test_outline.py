@@ -52,6 +52,6 @@ def test_a_body_may_slide_along_a_wall_but_not_into_a_post_of_its_own_width():
     costs = np.zeros((40, 80), np.uint8)
     costs[[14, 25]] = costs[15:25, 60] = LETHAL
     obstacles = Obstacles(costs, False, False, 200)
-    outline = Outline([(8, 5), (-8, 5), (-8, -5), (8, -5)], -1e-6)
+    outline = Outline([(8, 5), (-8, 5), (-8, -5), (8, -5)], -1e-7)
     assert outline.sweeps_clear(obstacles, (20, 20, 0), 32, 0)
     assert not outline.sweeps_clear(obstacles, (20, 20, 0), 32.01, 0)

@@ -108,7 +108,7 @@ class Blocks:
                         block.gates[0 if column else 2] |= 1 << 16 * row // self.size
                     if row == 0 or row == last:
                         block.gates[1 if row else 3] |= 1 << 16 * column // self.size
-        self.course.obstacles.work += self.size * self.size
+        self.course.obstacles.charge(self.size * self.size)
         block.weight = total / count if count else INFINITY
         if count:
             block.headings = EVERY_HEADING
@@ -136,7 +136,7 @@ class Blocks:
                 blocked |= self._shadow(lethal[index].x - x, lethal[index].y - y)
                 if blocked == EVERY_HEADING:
                     break
-            self.course.obstacles.work += 2 * count
+            self.course.obstacles.charge(2 * count)
             headings |= ~blocked
             if headings == EVERY_HEADING:
                 break
@@ -161,7 +161,7 @@ class Blocks:
                     run * ahead + rise * aside, rise * ahead - run * aside
                 )
                 entry[0] |= cython.cast(Word, inside > depth) << heading
-            self.course.obstacles.work += 64 * (10 + 3 * self.course.outline.count)
+            self.course.obstacles.charge(64 * (10 + 3 * self.course.outline.count))
         return entry[0]
 
     def _mark(self, x, y, reach, mark):

@@ -11,7 +11,12 @@ from cython.cimports.astar_planner.robot.motion import (
     pose_at,
     scaled,
 )
-from cython.cimports.astar_planner.robot.obstacles import BARRED_RIM, Obstacles, box_round
+from cython.cimports.astar_planner.robot.obstacles import (
+    BARRED_RIM,
+    LETHAL_CELLS,
+    Obstacles,
+    box_round,
+)
 from cython.cimports.astar_planner.robot.outline import Outline, stroke_of
 from cython.cimports.astar_planner.robot.steering import FREE_START, Curve, Steering
 from cython.cimports.astar_planner.search.grid.terrain import Terrain
@@ -49,6 +54,15 @@ class Course:
                 return True
         return False
 
+    def in_sight(self, x0: float, y0: float, x1: float, y1: float) -> bool:
+        """Whether the line between two points on the map crosses no lethal cell."""
+        steps = cython.cast(cython.int, 4 * (abs(x1 - x0) + abs(y1 - y0))) + 1
+        for step in range(steps):
+            box = box_round(x0 + (x1 - x0) * step / steps, y0 + (y1 - y0) * step / steps, 0)
+            if self.obstacles.touches(LETHAL_CELLS, box):
+                return False
+        return True
+
     def weight_at(self, x, y):
         if not (0 <= x < self.terrain.width and 0 <= y < self.terrain.height):
             return INFINITY
@@ -75,7 +89,7 @@ class Course:
             run, rise = run * turn_cos - rise * turn_sin, run * turn_sin + rise * turn_cos
             x += run
             y += rise
-        self.obstacles.work += count + 20
+        self.obstacles.charge(count + 20)
         return total * abs(step)
 
     def holds(self, pose):
@@ -109,7 +123,7 @@ class Course:
         """Find the clear curve of least effort that meets the wish, if there is one."""
         sheaf = cython.address(self.sheaf)
         self.steering.join(start, goal, wish.gears, wish.freedom, sheaf)
-        self.obstacles.work += 40 * sheaf.count
+        self.obstacles.charge(40 * sheaf.count)
         for index in range(sheaf.count):
             curve: cython.pointer(Curve) = sheaf.curves + index
             curve.effort = self.effort(start, curve, cython.address(wish), False)

@@ -26,6 +26,7 @@ from cython.cimports.libc.math import INFINITY, M_SQRT1_2, hypot
 SLACK = 0.5
 """Cells by which an obstacle may get deeper into the body, if there is no other way out."""
 
+_ROUGHLY = 0.1  # A way is judged at other poses than those at which it was planned.
 _MOST_WORK = 60_000_000
 _DISC_SIGHT = cython.declare(cython.double, 24)  # Cells within which a disc minds its clearance.
 
@@ -43,7 +44,7 @@ def overlap_at(
         x, y = obstacles.found[index].x, obstacles.found[index].y
         run, rise = x + 0.5 - pose.x, y + 0.5 - pose.y
         depth = outline.depth_at(run * pose.cos + rise * pose.sin, rise * pose.cos - run * pose.sin)
-        obstacles.work += 4 * outline.count
+        obstacles.charge(4 * outline.count)
         overlap.depth = max(overlap.depth, depth)
         if depth > M_SQRT1_2:
             overlap.area += 1
@@ -63,7 +64,7 @@ def was_near(
     column: cython.int
     for row in range(y - 1, y + 2):
         for column in range(x - 1, x + 2):
-            obstacles.work += 20 + 6 * outline.count
+            obstacles.charge(20 + 6 * outline.count)
             if (
                 obstacles.touches(LETHAL_CELLS, box_round(column + 0.5, row + 0.5, 0))
                 and outline.area_within(pose, column, row) > 1e-9
@@ -73,17 +74,14 @@ def was_near(
 
 
 def eases_off(outline: Outline, obstacles: Obstacles, poses: cython.double[:, :]) -> bool:
-    """Whether a run of (x, y, yaw) keeps to the rules of a way out."""
+    """Whether a run of (x, y, yaw) never overlaps more, or much deeper, than at first."""
     before = pose_at(poses[0, 0], poses[0, 1], poses[0, 2])
     first = overlap_at(outline, obstacles, cython.address(before), cython.address(before))
     for index in range(1, poses.shape[0]):
         pose = pose_at(poses[index, 0], poses[index, 1], poses[index, 2])
-        overlap = overlap_at(outline, obstacles, cython.address(pose), cython.address(before))
-        if overlap.spreads or overlap.area > first.area + 1e-3:
+        overlap = overlap_at(outline, obstacles, cython.address(pose), cython.address(pose))
+        if overlap.area > first.area + _ROUGHLY or overlap.depth > first.depth + SLACK + _ROUGHLY:
             return False
-        if overlap.depth > first.depth + SLACK + 1e-3:
-            return False
-        before = pose
     return True
 
 
@@ -93,6 +91,7 @@ class Escape:
     """The search from one start. With `ground`, the map beneath keepout zones, only that counts."""
 
     course: Course
+    obstacles: Obstacles
     ground: Obstacles
     deepest: cython.double
     reach: cython.double
@@ -114,10 +113,14 @@ class Escape:
     ) -> None:
         """`target` is where a disc's way out ends, if the centre has barred cells to cross."""
         self.course, self.ground, self.reach, self.target = course, ground, reach, target
+        # The edge of the map is not an obstacle that could be traded against a real one.
+        self.obstacles = Course(
+            course.terrain, course.outline, course.padded, course.steering, False
+        ).obstacles
         self.crosses_band = target is not None
         pose = pose_at(start[0], start[1], start[2])
         here = cython.address(pose)
-        overlap = overlap_at(course.outline, course.obstacles, here, here)
+        overlap = overlap_at(course.outline, self.obstacles, here, here)
         self.deepest = overlap.depth + slack + 1e-9
         self.queue, self.seen = [(0.0, 0.0, 0.0, overlap.area, gear, start, ())], set()
         if ground is not None and not course.outline.fits(ground, here):
@@ -137,8 +140,8 @@ class Escape:
 
     def next_way(self, is_exit, poll) -> np.ndarray | None:
         """The next track to a pose that holds, and for which `is_exit(x, y, yaw)` is true."""
-        limit = self.course.obstacles.work + _MOST_WORK
-        while self.queue and self.course.obstacles.work < limit:
+        limit = self.obstacles.work + _MOST_WORK
+        while self.queue and self.obstacles.work < limit:
             if poll is not None:
                 poll()
             _, effort, length, area, gear, (x, y, yaw), rows = heapq.heappop(self.queue)
@@ -168,7 +171,7 @@ class Escape:
                 if after == INFINITY:
                     break
                 end, left, count = advanced(cython.address(end), step), after, count + 1
-            self.course.obstacles.work += 1500
+            self.obstacles.charge(1500)
             scale = 6.0 / longest
             key = (int(end.x * scale), int(end.y * scale), round(end.yaw * scale * 50))
             if not count or key in self.seen:
@@ -201,7 +204,7 @@ class Escape:
         self, pose: cython.pointer(Pose), step: Move, area: cython.double
     ) -> cython.double:
         """The overlap after one step, or infinity if the step breaks a rule."""
-        outline, obstacles = self.course.outline, self.course.obstacles
+        outline, obstacles = self.course.outline, self.obstacles
         end = advanced(pose, step)
         if not (1 < end.x < obstacles.width - 1 and 1 < end.y < obstacles.height - 1):
             return INFINITY

@@ -108,7 +108,7 @@ class Guide:
         self.settled = cost
         if entry.y and cost > self.arrivals[index].cost:
             return  # A cheaper entry has brought the same headings.
-        self.blocks.course.obstacles.work += 40
+        self.blocks.course.obstacles.charge(40)
         width = self.blocks.width
         here = self.blocks.blocks + index
         offsets = cython.declare(cython.int[4], [1, width, -1, -width])

@@ -138,7 +138,7 @@ class Tree:
         return scaled(move, share)
 
     def _offer(self, node, finest):
-        self.course.obstacles.work += 200
+        self.course.obstacles.charge(200)
         if self.count == MOST_NODES or self.bins.exhausted:
             self.full = True
             return

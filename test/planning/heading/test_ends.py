@@ -93,6 +93,12 @@ def test_a_goal_that_does_not_fit_moves_as_little_as_it_can(options):
         planner.plan((2, 4, 0), goal, tolerance=0.15)
 
 
+@pytest.mark.parametrize("y", [2.02, 2.05, 2.08])
+@pytest.mark.parametrize("start", [(1, 1), (1, 3)])
+def test_a_goal_inside_a_thin_wall_moves_to_the_robots_side(start, y):
+    assert driven(planner_on(floor(12, 4, (0, 2, 10, 2.1))), start, (2, y)).length < 2
+
+
 def test_a_goal_moves_to_where_a_forward_car_can_get():
     planner = planner_on(WALL, minimum_turning_radius=0.3, tolerance=1)
     assert 0.25 < driven(planner, (2, 4, 0), (5, 1.4, PI / 2)).goal_offset < 0.8

@@ -71,13 +71,15 @@ def goal_places(goal: Place, snapshot: Snapshot) -> list[Place]:
 
 
 def substitutes(
-    course: Course, region: int, goals: list[Place], reach: float, poll: Poll | None
+    course: Course, ends: Ends, goals: list[Place], reach: float, poll: Poll | None
 ) -> list[Place]:
-    """Poses within `reach` of a goal that does not fit, nearest first, in this region.
+    """Poses within `reach` of a goal that does not fit, nearest first.
 
-    The robot may be unable to drive to the nearest, so the list goes on, ever thinner.
+    None lies behind a wall, as seen from where the disc would end. The robot may be unable to
+    drive to the nearest, so the list goes on, ever thinner.
     """
     (x, y, _), label = goals[0], course.terrain.regions.label
+    region, seen_from = label(*ends.first), (ends.goal.on_grid[0] + 1, ends.goal.on_grid[1] + 1)
     found: list[Place] = []
     inner, outer = 0.0, min(reach, _RING_STEPS / 2)
     while inner < reach and not (found and inner > 2 * course.outline.radius):
@@ -90,6 +92,7 @@ def substitutes(
             for _, _, yaw in goals
             if course.has_room(*(place := (x + outer * run, y + outer * rise, yaw)))
             and label(*cell_of(*place[:2])) == region
+            and course.in_sight(*seen_from, *place[:2])
         ]
         found += ring[:: len(ring) // _MOST_SUBSTITUTES + 1]
         inner, outer = outer, min(2 * outer, reach)

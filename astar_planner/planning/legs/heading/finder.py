@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from astar_planner.planning.legs.heading.robot import ANY_YAW, Place, Track, last_place
 from astar_planner.planning.router import Route
 from astar_planner.search.heading.blocks import Blocks
-from astar_planner.search.heading.chain import Chain
 from astar_planner.search.heading.course import Course
+from astar_planner.search.heading.fitting import fitted
 from astar_planner.search.heading.kernel import HeadingSearch, Outcome
+from astar_planner.search.heading.knots import Knots, along_route, along_track
 from astar_planner.search.polling import Poll
 
 # Limits are in units of work, each a nanosecond or two, so that results are the same everywhere.
@@ -46,7 +47,6 @@ class Finder:
         self.expanded = 0
         self.outcome = Outcome.UNFINISHED
         """Why the last search found nothing."""
-        self._chain = Chain(course, start, gear)
 
     def find(self, goals: list[Place], asked: Place, thorough: bool = True) -> Found | None:
         """A track to one of the goals, favouring those near the one that was `asked` for."""
@@ -83,22 +83,25 @@ class Finder:
         """The best track that follows this one, if any is clear."""
         best = None
         for fineness, nudge in _PASSES:
-            if self.poll:
-                self.poll()
-            better = self._chain.improved(self.start, track, goals, fineness, nudge)
-            if better is not None:
-                best, track = _better(best, Found(better, self._chain.effort)), better
+            knots = along_track(
+                self.course, self.start, best.track if best else track, fineness, nudge
+            )
+            best = _better(best, self._fitted(knots, goals))
         return best
 
     def _along_route(self, goals: list[Place]) -> Found | None:
-        steering = self.course.steering
-        track = self._chain.along(self.start, self.route.cells, goals, False)
-        effort = self._chain.effort
-        if steering.reverses and steering.reverse_penalty * self.route.cost < effort:
-            backwards = self._chain.along(self.start, self.route.cells, goals, True)
-            if self._chain.effort < effort:
-                track, effort = backwards, self._chain.effort
-        return None if track is None else self.improved(track, goals) or Found(track, effort)
+        course, cells = self.course, self.route.cells
+        best = self._fitted(along_route(course, self.start, cells, False), goals)
+        least_backwards = course.steering.reverse_penalty * self.route.cost
+        if course.steering.reverses and not (best and best.effort <= least_backwards):
+            best = _better(best, self._fitted(along_route(course, self.start, cells, True), goals))
+        return best and (self.improved(best.track, goals) or best)
+
+    def _fitted(self, knots: Knots, goals: list[Place]) -> Found | None:
+        if self.poll:
+            self.poll()
+        found = fitted(knots, self.gear, goals)
+        return Found(*found) if found else None
 
     def _par(self, factor: float, turns: float) -> float:
         return float(factor * self.route.cost + turns * math.pi * self.course.steering.radius)

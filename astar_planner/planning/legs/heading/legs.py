@@ -134,7 +134,7 @@ class _Leg:
         ):
             return goals
         reach = self.conditions.tolerance / self.geometry.resolution
-        goals = substitutes(course, region, self.targets, reach, self.poll)
+        goals = substitutes(course, self.ends, self.targets, reach, self.poll)
         if not goals:
             raise self._occupied()
         if self.kept is not None:

@@ -25,7 +25,8 @@ Track = NDArray[np.float64]
 ANY_YAW = math.nan
 AT_REST, FORWARD, BACKWARD = range(3)
 
-_TOUCHING = -1e-6  # Cells. A body that only touches a cell does not overlap it.
+_TOUCHING = -1e-7  # Cells. A body that only touches a cell does not overlap it.
+_ROUNDING = -1e-4
 _CLEARANCE = 1.0  # Cells that a path keeps from obstacles wherever that costs little.
 _LEAST_SIZE = 4.0  # Cells.
 
@@ -34,6 +35,8 @@ class Robot(NamedTuple):
     outline: Outline
     """With the margin that covers the straight lines between poses."""
     exact: Outline
+    lenient: Outline
+    """For judging a finished path, whose poses have been rounded."""
     padded: Outline
     steering: Steering
 
@@ -48,11 +51,12 @@ def _robot(
     footprint: str, radius: float, reverses: bool, reverse_penalty: float, resolution: float
 ) -> Robot:
     points = [(x / resolution, y / resolution) for x, y in checked_polygon(footprint)]
-    outline, exact, padded = (Outline(points, each) for each in (MARGIN, _TOUCHING, _CLEARANCE))
-    size = max(outline.radius, _LEAST_SIZE)
-    return Robot(
-        outline, exact, padded, Steering(radius / resolution, size, reverses, reverse_penalty)
+    outline, exact, lenient, padded = (
+        Outline(points, margin) for margin in (MARGIN, _TOUCHING, _ROUNDING, _CLEARANCE)
     )
+    size = max(outline.radius, _LEAST_SIZE)
+    steering = Steering(radius / resolution, size, reverses, reverse_penalty)
+    return Robot(outline, exact, lenient, padded, steering)
 
 
 def place_of(point: Point, geometry: Geometry) -> Place:

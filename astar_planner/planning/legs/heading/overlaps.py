@@ -20,7 +20,7 @@ def overlapping(snapshot: Snapshot, poses: NDArray[np.float64]) -> NDArray[np.bo
     """
     geometry, terrain = snapshot.geometry, snapshot.terrain
     robot = robot_for(snapshot.options, geometry.resolution)
-    outline = robot.exact
+    outline = robot.lenient
     obstacles = Course(terrain, outline, robot.padded, robot.steering, False).obstacles
     cols, rows = geometry.to_grid(poses[:, 0], poses[:, 1])
     places = np.column_stack([cols + 1, rows + 1, poses[:, 2] - geometry.origin[2]])
@@ -32,6 +32,6 @@ def overlapping(snapshot: Snapshot, poses: NDArray[np.float64]) -> NDArray[np.bo
         eases_off(each, obstacles, head) for each in (robot.outline, outline)
     )
     if not is_escape and (ground := ground_beneath(snapshot, terrain, outline.radius)):
-        is_escape = outline.fitting(ground, head).all()  # It only leaves a keepout zone.
+        is_escape = bool(outline.fitting(ground, head).all())  # It only leaves a keepout zone.
     overlaps[: len(head)] = not is_escape
     return overlaps
