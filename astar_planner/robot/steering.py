@@ -226,12 +226,22 @@ class Steering:
         self.stop_penalty = (0.5 if self.spins else 0.06) * max(self.radius, size)
         self.turn_penalty = 0.1 * self.radius
 
+    def steadier(self, widening: float = 1.0) -> Steering:
+        """The same for a robot under way, which is loath to stop, with turns this much wider."""
+        steering: Steering = Steering(
+            self.radius * widening, 0, self.reverses, self.reverse_penalty
+        )
+        steering.spins, steering.stop_penalty = self.spins, max(self.stop_penalty, self.radius)
+        return steering
+
     def effort(self, move, cost, gear):
         """The effort of a move that has this cost, after one in this gear."""
         if move.length < 0:
             cost *= self.reverse_penalty
         if move.length != 0 and gear != AT_REST and gear != gear_after(move, gear):
             cost += self.stop_penalty
+        if abs(move.length) < 0.999 * abs(move.turn) * self.radius and not self.spins:
+            cost += abs(move.length)  # It is a kept track's, and tighter than is now wanted.
         return cost + self.turn_penalty * abs(move.turn)
 
     def join(self, start, goal, gears, freedom, sheaf):

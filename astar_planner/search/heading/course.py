@@ -43,6 +43,12 @@ class Course:
             terrain.grid.cells, terrain.weight[255] == INFINITY, walled, span
         )
 
+    def steered_by(self, steering: Steering) -> Course:
+        other: Course = Course.__new__(Course)
+        other.terrain, other.outline, other.padded = self.terrain, self.outline, self.padded
+        other.obstacles, other.step, other.steering = self.obstacles, self.step, steering
+        return other
+
     def has_room(self, x: float, y: float, yaw: float) -> bool:
         """Whether the robot may stand at a pose; with a yaw of NaN, at one of 64 yaws."""
         if self.weight_at(x, y) == INFINITY:
@@ -128,7 +134,10 @@ class Course:
             curve: cython.pointer(Curve) = sheaf.curves + index
             curve.effort = self.effort(start, curve, cython.address(wish), False)
         found: cython.bint = False
-        for _ in range(_MOST_TRIES):
+        tries: cython.int = _MOST_TRIES
+        if self.steering.spins and sheaf.goal.x**2 + sheaf.goal.y**2 > (4 * self.step) ** 2:
+            tries = 2  # They all run along much the same line.
+        for _ in range(tries):
             # Curves come up by their effort in free space.
             curve = cython.NULL
             least = wish.most_effort

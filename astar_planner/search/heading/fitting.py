@@ -121,6 +121,8 @@ def _try(
     if parent == 0 and row.free_start:
         freedom |= FREE_START
     wish = Wish(_ANY_GEAR, freedom, before.last_gear, AT_REST, spare, INFINITY, True)
+    if row.course.steering.spins:
+        wish.gears |= DIRECT | TIGHT
     if parent and knot.gear:
         # Away from the ends, a long way round is never the best.
         wish.most_length = 1.6 * distance + row.spacing

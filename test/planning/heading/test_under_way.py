@@ -36,6 +36,37 @@ def test_a_car_makes_the_gear_changes_of_its_first_plan_and_no_more(costs, start
     assert np.count_nonzero(np.diff(gears)) <= gear_changes(first)
 
 
+def pursued(plan, pose):
+    """Where pure pursuit takes a car in a quarter of a metre, and its gear at each step."""
+    index, gears, last = 0, [], len(plan.poses) - 1
+    for _ in range(10):
+        stop = index
+        while index == stop < last:
+            backwards = plan.reversing[index]
+            stop = index + np.append(plan.reversing[index:-1] != backwards, True).argmax()
+            index += np.hypot(*(plan.poses[index : stop + 1, :2] - pose[:2]).T).argmin()
+        x, y, yaw = plan.poses[min(index + 8, stop)]
+        gear = -1 if plan.reversing[min(index, last - 1)] else 1
+        beyond = max(index + 8 - stop, 0) * 0.05 * gear
+        run, rise = x + beyond * math.cos(yaw) - pose[0], y + beyond * math.sin(yaw) - pose[1]
+        left = rise * math.cos(pose[2]) - run * math.sin(pose[2])
+        curvature = np.clip(2 * left / (run**2 + rise**2), -1, 1)
+        pose = pose + 0.025 * gear * np.array([math.cos(pose[2]), math.sin(pose[2]), curvature])
+        gears.append(gear)
+    return pose, gears
+
+
+@pytest.mark.parametrize("start", [(2, 3, 0), (8, 4, 0.5), (3, 4.5, 2), (7, 3, -2.5)])
+def test_a_car_that_cuts_corners_backs_into_a_bay_without_dithering(start):
+    planner, keeper, goal = planner_on(BAY, **CAR), RouteKeeper(), (5, 1, math.pi / 2)
+    first, pose, gears = keeper.plan(planner, start, goal), np.array(start, float), []
+    while math.dist(pose[:2], goal[:2]) > 0.25:
+        assert len(gears) < 80 * first.length
+        pose, more = pursued(keeper.plan(planner, pose, goal), pose)
+        gears += more
+    assert np.count_nonzero(np.diff(gears)) <= gear_changes(first)
+
+
 def test_a_robot_keeps_to_its_side_of_an_island_until_that_is_blocked():
     island = (5, 3, 7, 5)
     planner, keeper, goal = planner_on(floor(12, 8, island), **CAR), RouteKeeper(), (10, 4, 0)

@@ -79,10 +79,10 @@ class Finder:
         found = None if track is None else self.improved(track, [last_place(track)])
         return found.track if found else track
 
-    def improved(self, track: Track, goals: list[Place]) -> Found | None:
+    def improved(self, track: Track, goals: list[Place], passes: int = 2) -> Found | None:
         """The best track that follows this one, if any is clear."""
         best = None
-        for fineness, nudge in _PASSES:
+        for fineness, nudge in _PASSES[:passes]:
             knots = along_track(
                 self.course, self.start, best.track if best else track, fineness, nudge
             )
@@ -95,7 +95,8 @@ class Finder:
         least_backwards = course.steering.reverse_penalty * self.route.cost
         if course.steering.reverses and not (best and best.effort <= least_backwards):
             best = _better(best, self._fitted(along_route(course, self.start, cells, True), goals))
-        return best and (self.improved(best.track, goals) or best)
+        # Spins leave little to improve at the ends.
+        return best and (self.improved(best.track, goals, 2 - course.steering.spins) or best)
 
     def _fitted(self, knots: Knots, goals: list[Place]) -> Found | None:
         if self.poll:

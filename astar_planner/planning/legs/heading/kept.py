@@ -9,13 +9,27 @@ import numpy as np
 
 from astar_planner.maps.geometry import Geometry
 from astar_planner.planning.legs.heading.finder import Finder, Found
-from astar_planner.planning.legs.heading.robot import Place, Track, last_gear, last_place
+from astar_planner.planning.legs.heading.robot import Place, Track, gear_of, last_gear, last_place
 from astar_planner.search.heading.sampling import remainder
 
 _REJOIN_METRES = 1.0  # A robot further than this from its track has left it.
 _ARRIVED_CELLS = 2  # No controller stops more exactly than this at a change of gear.
 _SAME_GOAL_RADIANS = 0.25
+_ON_TRACK_CELLS = 1e-3
+_WIDENING = 1.3
 _METRES_PER_RADIAN = 0.5
+
+
+class Remainder(NamedTuple):
+    track: Track
+    strayed: bool
+
+    @property
+    def gear(self) -> int:
+        """The gear that the robot is in, or is about to take."""
+        row = _runs(self.track)[0]
+        arrived = abs(self.track[:row, 3].sum()) < _ARRIVED_CELLS and row < len(self.track) - 1
+        return gear_of(self.track[row if arrived and self.strayed else 0, 3])
 
 
 class KeptTrack(NamedTuple):
@@ -28,7 +42,7 @@ class KeptTrack(NamedTuple):
             return yaw == self.goal_yaw
         return abs(math.remainder(yaw - self.goal_yaw, math.tau)) < _SAME_GOAL_RADIANS
 
-    def ahead_of(self, start: Place, geometry: Geometry) -> Track | None:
+    def ahead_of(self, start: Place, geometry: Geometry) -> Remainder | None:
         """What is left to drive, on a map that may since have moved; None if the robot has left."""
         if math.isnan(start[2]):
             return None
@@ -40,31 +54,49 @@ class KeptTrack(NamedTuple):
             length = length * self.geometry.resolution / geometry.resolution
             track = np.column_stack([cols + 1, rows + 1, yaw, length, turn])
         rest, gap = remainder(track, start, _METRES_PER_RADIAN / geometry.resolution)
-        return rest if gap * geometry.resolution <= _REJOIN_METRES else None
+        return (
+            Remainder(rest, gap > _ON_TRACK_CELLS)
+            if gap * geometry.resolution <= _REJOIN_METRES
+            else None
+        )
 
 
-def resumed(finder: Finder, kept: Track, goals: list[Place]) -> Found | None:
+def resumed(finder: Finder, remainder: Remainder, goals: list[Place]) -> Found | None:
     """The kept track, mended to lead from where the robot now is; None if it is blocked.
 
-    A robot that is a little off a tight curve cannot rejoin it without a shuffle or a loop. It then
-    finishes its present run as planned, and corrects afterwards, if it still needs to.
+    A robot that is a little off its tightest curve cannot rejoin it without a shuffle or a loop. So
+    one that has been seen to stray gets wider curves, as long as those will do.
     """
+    kept, steering = remainder.track, finder.course.steering
     mended = finder.improved(kept, goals)
-    radius = finder.course.steering.radius
-    if finder.course.steering.spins or (mended and _is_alike(mended.track, kept, radius)):
+    if steering.spins:
         return mended
+    if mended and remainder.strayed:
+        course = finder.course.steered_by(steering.steadier(_WIDENING))
+        wider = Finder(course, finder.start, finder.gear, finder.route, finder.poll)
+        wide = wider.improved(mended.track, goals)
+        if wide and _is_alike(wide.track, mended.track, steering.radius):
+            mended = Found(wide.track, mended.effort)
+    if mended and _is_alike(mended.track, kept, steering.radius):
+        return mended
+    return _corrected_later(finder, kept, goals) or mended
+
+
+def _corrected_later(finder: Finder, kept: Track, goals: list[Place]) -> Found | None:
+    """The present run as it was planned, and only then whatever its error makes necessary."""
+    radius = finder.course.steering.radius
     count = _runs(kept)[0]
     replayed = _moved_to(kept[: count + 1], finder.start)
     end = last_place(replayed)
     if not count or math.dist(end[:2], kept[count, :2]) > radius / 2:
-        return mended
+        return None
     run = finder.improved(replayed, [end])
     if run is None or len(_runs(run.track)) > 1:
-        return mended
+        return None
     after = Finder(finder.course, end, last_gear(run.track, finder.gear), finder.route, finder.poll)
     rest = after.improved(kept[count:], goals)
     if rest is None:
-        return mended
+        return None
     return Found(np.concatenate([run.track[:-1], rest.track]), run.effort + rest.effort)
 
 

@@ -27,14 +27,13 @@ from astar_planner.planning.legs.heading.ends import (
     ways_out,
 )
 from astar_planner.planning.legs.heading.finder import Finder
-from astar_planner.planning.legs.heading.kept import KeptTrack, resumed
+from astar_planner.planning.legs.heading.kept import KeptTrack, Remainder, resumed
 from astar_planner.planning.legs.heading.robot import (
     AT_REST,
     Place,
     Robot,
     Track,
     cell_of,
-    gear_of,
     last_gear,
     last_place,
     place_of,
@@ -76,15 +75,17 @@ class _Leg:
         self.start = place_of(self.ends.start, self.geometry)
         self.targets = goal_places(place_of(self.goal, self.geometry), snapshot)
         self.gear = conditions.gear_at.get(tuple(self.ends.start.pose), AT_REST)
-        self.kept: Track | None = None
+        self.kept: Remainder | None = None
         earlier = conditions.history.take(self.asked) if conditions.history else None
         if isinstance(earlier, KeptTrack) and earlier.leads_to(self.goal.yaw):
             self.kept = earlier.ahead_of(self.start, self.geometry)
             if self.kept is not None and self.gear == AT_REST:
-                self.gear = gear_of(self.kept[0, 3])
+                self.gear = self.kept.gear
 
     def plan(self) -> Plan:
         robot = robot_for(self.snapshot.options, self.geometry.resolution)
+        if self.kept:
+            robot = robot._replace(steering=robot.steering.steadier())
         if not self.ends.partial:
             try:
                 return self._whole_plan(robot)
@@ -139,7 +140,7 @@ class _Leg:
             raise self._occupied()
         if self.kept is not None:
             # A substitute that moved with every update would have the robot shuffle after it.
-            x, y, _ = last_place(self.kept)
+            x, y, _ = last_place(self.kept.track)
             if math.dist((x, y), self.targets[0][:2]) <= reach and label(*cell_of(x, y)) == region:
                 goals[:0] = [(x, y, yaw) for *_, yaw in self.targets if course.has_room(x, y, yaw)]
         return goals
