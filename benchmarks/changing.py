@@ -25,7 +25,7 @@ WORKLOADS = {
     "Rolling window": (scenes.rolling, 1),
 }
 MAPS = 30
-WEIGHTS = (1.05, 1.2, 1.5, 2, 3)
+WEIGHTS = (1.05, 1.5, 2, 3)
 
 
 def seconds(call, *arguments):
@@ -63,6 +63,11 @@ def workload_table(maps, count, seed):
     return table(["Workload", "Map", "Update, ms", "Plans", "pyastar2d", "Speed-up"], rows)
 
 
+def planning_time(planner, pairs):
+    """The least of three rounds, since the first also pays for touching fresh memory."""
+    return min(sum(seconds(planner.plan, *pair) for pair in pairs) for _ in range(3))
+
+
 def weight_table(maps, count, seed):
     """The time that plans take with each `heuristic_weight`, over their time without."""
     rows = []
@@ -72,10 +77,10 @@ def weight_table(maps, count, seed):
         for state in ("unprepared", "prepared"):
             if state == "prepared":
                 planner.prepare()
-            planners = [planner.with_options(heuristic_weight=each) for each in (1, *WEIGHTS)]
-            exact, *hasty = np.sum(
-                [[seconds(each.plan, *pair) for each in planners] for pair in pairs], axis=0
-            ).tolist()
+            exact, *hasty = (
+                planning_time(planner.with_options(heuristic_weight=each), pairs)
+                for each in (1, *WEIGHTS)
+            )
             rows.append([name, state, *(each / exact for each in hasty)])
     return table(["Map", "", *map(str, WEIGHTS)], rows)
 

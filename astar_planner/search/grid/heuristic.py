@@ -112,7 +112,7 @@ class Heuristic:
         return max(guess, _from_table(self, _row(self, x, y), self.count) - slack)
 
     def slack_for(self, x: cython.int, y: cython.int, cost: cython.longlong) -> cython.longlong:
-        """The most that a route from this cell to the target can gain at strays, if it beats `cost`.
+        """The most that a route from here to the target can gain at strays, if it beats `cost`.
 
         Such a route visits no stray that is too far out of the way. Leaving those out lowers what
         it can gain, which may put more of them out of reach.

@@ -9,51 +9,51 @@ The loops over a block's 64 columns are written so that the C compiler can vecto
 """
 
 import cython
-from cython.cimports.libc.string import memcmp, memcpy, memset
+from cython.cimports.libc.string import memcpy
 
 
 def derive_block(planes, row, word):
     """Work out one block's bits and extremes, and which of its eight tiles are flat."""
-    width: cython.Py_ssize_t = planes.width
-    columns: cython.Py_ssize_t = min(BLOCK_COLS, width - word * BLOCK_COLS)
-    # For each column, a bit for each of the block's rows. Cells off the grid count as stops.
+    columns: cython.Py_ssize_t = min(BLOCK_COLS, planes.width - word * BLOCK_COLS)
+    # A copy of the block and the cells round it, in rows of 80. The border stands in for rows
+    # beyond it.
+    near = cython.declare(cython.uchar[800])
+    x: cython.Py_ssize_t
+    y: cython.Py_ssize_t
+    for y in range(10):
+        source: cython.Py_ssize_t = min(max(8 * row + y - 1, 0), planes.height - 1) * planes.width
+        memcpy(near + 80 * y, planes.cells + source + word * BLOCK_COLS - 1, 80)
+    # For each column, a bit for each of the block's rows.
     stops = cython.declare(cython.uchar[64])
     known = cython.declare(cython.uchar[64])
     unknown = cython.declare(cython.uchar[64])
     least = cython.declare(cython.uchar[64])
-    memset(stops, 255, 64)
-    memset(least, 255, 64)
-    memset(known, 0, 64)
-    memset(unknown, 0, 64)
-    x: cython.Py_ssize_t
-    y: cython.Py_ssize_t
-    first: cython.Py_ssize_t = max(8 * row, 1)
-    last: cython.Py_ssize_t = min(8 * row + 8, planes.height - 1)
-    # Where all eight rows are alike, as on open floor, one stands for them all.
-    alike: cython.bint = last - first == 8 and _rows_are_alike(planes, row, word)
-    for y in range(first, first + 1 if alike else last):
-        here: cython.p_uchar = planes.cells + y * width + word * BLOCK_COLS
-        below: cython.p_uchar = here - width
-        above: cython.p_uchar = here + width
-        bit: cython.uchar = 255 if alike else 1 << (y & 7)
-        for x in range(BLOCK_COLS):
-            cost: cython.uchar = here[x]
-            rough: cython.uchar = (cost ^ here[x - 1]) | (cost ^ here[x + 1])
-            rough |= (cost ^ below[x - 1]) | (cost ^ below[x]) | (cost ^ below[x + 1])
-            rough |= (cost ^ above[x - 1]) | (cost ^ above[x]) | (cost ^ above[x + 1])
-            stops[x] ^= bit & -(rough == 0)
-        for x in range(BLOCK_COLS):
-            cost = here[x]
-            known[x] |= bit & -(cost < 253)
-            unknown[x] |= bit & -(cost == 255)
-            least[x] = min(least[x], cost)
-    memset(stops + columns, 255, 64 - columns)
-    memset(least + columns, 255, 64 - columns)
-    memset(known + columns, 0, 64 - columns)
-    memset(unknown + columns, 0, 64 - columns)
+    uneven = cython.declare(cython.uchar[800])  # Not 0 where a cell differs from one beside it.
+    for x in range(800 - 16):
+        uneven[x] = (near[x + 1] ^ near[x]) | (near[x + 1] ^ near[x + 2])
+    # The grid's top and bottom rows, and any beyond them, always count as stops.
+    inner: cython.uchar = (1 << min(planes.height - 1 - 8 * row, 8)) - 1 - (row == 0)
+    for x in range(BLOCK_COLS):
+        flat: cython.uchar = 0
+        passable: cython.uchar = 0
+        unseen: cython.uchar = 0
+        lowest: cython.uchar = 255
+        for y in range(8):
+            at: cython.Py_ssize_t = 80 * y + x
+            cost: cython.uchar = near[at + 81]
+            rough: cython.uchar = uneven[at] | uneven[at + 80] | uneven[at + 160]
+            rough |= (cost ^ near[at + 1]) | (cost ^ near[at + 161])
+            bit: cython.uchar = 1 << y
+            flat |= bit & -(rough == 0)
+            passable |= bit & -(cost < 253)
+            unseen |= bit & -(cost == 255)
+            lowest = min(lowest, cost)
+        stops[x], known[x], unknown[x], least[x] = ~(flat & inner), passable, unseen, lowest
+    for x in range(columns, BLOCK_COLS):
+        stops[x], known[x], unknown[x], least[x] = 255, 0, 0, 255
 
     block: cython.Py_ssize_t = row * planes.row_words + word
-    lowest: cython.uchar = 255
+    lowest = 255
     any_unknown: cython.uchar = 0
     for x in range(BLOCK_COLS):
         lowest, any_unknown = min(lowest, least[x]), any_unknown | unknown[x]
@@ -70,21 +70,6 @@ def derive_block(planes, row, word):
     _store_by_row(planes, planes.stops_by_row, row, word, stops)
     _store_by_row(planes, planes.known, row, word, known)
     _store_by_row(planes, planes.unknown, row, word, unknown)
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _rows_are_alike(
-    planes: cython.pointer(Planes), row: cython.Py_ssize_t, word: cython.Py_ssize_t
-) -> cython.bint:
-    """Whether the block and the cells round it have the same costs in every row."""
-    first: cython.p_uchar = planes.cells + (8 * row - 1) * planes.width + word * BLOCK_COLS - 1
-    y: cython.Py_ssize_t = 9
-    while y and not memcmp(first, first + y * planes.width, BLOCK_COLS + 2):
-        y -= 1
-    return y == 0
 
 
 @cython.cfunc
