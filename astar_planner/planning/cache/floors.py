@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from astar_planner.maps import INSCRIBED, LETHAL, MAX_PASSABLE, UNKNOWN
 from astar_planner.maps.costs import Grid, looked_up
@@ -21,11 +22,12 @@ _WORN_COST = 64
 _NOISE_CELLS = 3.0  # How far in front of a wall a laser may mark it.
 _LASER_METRES = 12.0
 _NOISY_METRES = 4.0
-_SURFACE_PER_SPECK = 40
+_SURFACE_PER_SPECK = 55
 _FEWEST_SPECKS = 3
 _STRAIGHT_CELLS = 7
 _PERSON_METRES = 0.25, 0.75
 _MOST_CONTACT = 0.2  # The share of a person's outline that may touch other obstacles.
+_TILE = 8  # Cells a side, of the squares in which specks are counted.
 _STEPS_PER_CELL = 4  # Distances are bytes.
 
 
@@ -79,26 +81,33 @@ def forgiving_floor(terrain: Terrain, levels: Grid, resolution: float) -> Grid |
 def _noisy(walls: Grid, resolution: float) -> Grid:
     """1 in and round the places where specks are a fair share of the walls' surface.
 
-    A speck is a lone lethal cell just off a wall. Most maps have a few, so they count only if they
-    are that common over a stretch as wide as a laser sees.
+    A speck is a lone lethal cell just off a wall. Most maps have a few, so they count only where
+    those beside solid walls are that common, over a stretch as wide as a laser sees.
     """
     nearby = cv2.boxFilter(walls, -1, (3, 3), normalize=False)
-    specks = walls & (nearby == 1) & (cv2.boxFilter(walls, -1, (5, 5), normalize=False) > 2)
-    surface = walls & (nearby < 9)
+    further = cv2.boxFilter(walls, -1, (5, 5), normalize=False)
+    lone = walls & (nearby == 1)
+    surface = _count_by_tile(walls & (nearby < 9))
 
-    def speckled(metres: float, fewest: int) -> Grid:
-        """1 in every square of this side that has enough specks."""
-        side = (2 * min(round(metres / 2 / resolution), 127) + 1,) * 2
+    def speckled(specks: Grid, metres: float, fewest: int) -> NDArray[np.bool_]:
+        """The tiles of every square of this side that has enough specks."""
+        side = (2 * min(round(metres / 2 / resolution / _TILE), max(surface.shape)) + 1,) * 2
         found, whole = (
-            cv2.boxFilter(cells, cv2.CV_16U, side, normalize=False) for cells in (specks, surface)
+            cv2.boxFilter(tiles, cv2.CV_32F, side, normalize=False)
+            for tiles in (_count_by_tile(specks), surface)
         )
-        centres = ((found >= fewest) & (found > whole // _SURFACE_PER_SPECK)).view(np.uint8)
-        return np.asarray(cv2.boxFilter(centres, -1, side, normalize=False) > 0).view(np.uint8)
+        centres = (found >= fewest) & (found > whole / _SURFACE_PER_SPECK)
+        return np.asarray(cv2.boxFilter(centres.view(np.uint8), -1, side, normalize=False) > 0)
 
-    widely = speckled(_LASER_METRES, 5 * _FEWEST_SPECKS)
-    if not widely.any():
-        return widely
-    return widely & speckled(_NOISY_METRES, _FEWEST_SPECKS)
+    noisy = speckled(lone & (further > 4), _LASER_METRES, 5 * _FEWEST_SPECKS)
+    noisy &= speckled(lone & (further > 2), _NOISY_METRES, _FEWEST_SPECKS)
+    rows, cols = walls.shape
+    return noisy.view(np.uint8).repeat(_TILE, 0).repeat(_TILE, 1)[:rows, :cols]
+
+
+def _count_by_tile(cells: Grid) -> Grid:
+    counts = cv2.boxFilter(cells, -1, (_TILE, _TILE), anchor=(0, 0), normalize=False)
+    return np.array(counts[::_TILE, ::_TILE])
 
 
 def _straight_stretches(walls: Grid) -> Grid:
@@ -113,7 +122,7 @@ def _straight_stretches(walls: Grid) -> Grid:
 
 def _remove_passers_by(walls: Grid, noisy: Grid, resolution: float) -> None:
     """Clear the solid lumps of a person's size that stand mostly free, in or near the noise."""
-    least, most = (metres / resolution for metres in _PERSON_METRES)
+    least, most = (min(metres / resolution, 100) for metres in _PERSON_METRES)
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (max(round(least), 3) | 1,) * 2)
     solid = cv2.morphologyEx(walls, cv2.MORPH_OPEN, disc)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(solid, connectivity=8)

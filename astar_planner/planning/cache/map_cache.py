@@ -26,7 +26,7 @@ from astar_planner.search.polling import Poll
 Restart = Callable[["Search | None"], None]
 
 _CLOSE, _FORGIVING = 0, 1
-_FEWEST_TO_SHARE = 16  # Landmarks, between the two tables.
+_FEWEST_TO_SHARE = 32  # With fewer landmarks, the close table cannot spare half.
 _MOST_FORGIVING_CELLS = 6e6  # On a larger map, the laser's range is too small a part to matter.
 
 
