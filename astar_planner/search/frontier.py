@@ -2,7 +2,8 @@
 """The open list: a ring of last-in-first-out buckets on f, backed by a binary heap.
 
 The ring makes push and pop constant-time while f never falls. The heap takes keys beyond the
-ring, and every key of a search whose f can fall.
+ring, and every key of a search that is not `monotone`. Instead, such a search may set `rewinds`:
+the ring's cursor then follows f downwards, and order holds only to within a bucket.
 """
 
 import cython

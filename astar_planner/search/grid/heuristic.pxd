@@ -1,7 +1,7 @@
 cimport cython
 
 from astar_planner.search.frontier cimport Entry
-from astar_planner.search.grid.table cimport MOST_LANDMARKS, Stray, Table
+from astar_planner.search.grid.table cimport MOST_LANDMARKS, MOST_STRAYS, Table
 
 @cython.final
 cdef class Heuristic:
@@ -17,6 +17,7 @@ cdef class Heuristic:
     cdef short target[MOST_LANDMARKS]
     cdef short low[MOST_LANDMARKS]
     cdef short high[MOST_LANDMARKS]
+    cdef long long by_way_of[MOST_STRAYS]  # Scratch: the least cost of a route by each stray.
 
     cdef void set_target(self, int x, int y) noexcept nogil
     cdef long long at(self, int x, int y, long long slack) noexcept nogil

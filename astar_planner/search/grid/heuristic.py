@@ -5,6 +5,9 @@ Landmark bounds hold for routes that touch no cell cheaper than the tables assum
 touch such an *undercut* cell must first get to one, and at last get from one to the target. Those
 two stretches are bounded through the range of the entries round the undercut cells, and the stretch
 between them is taken as free. The guess is the lower of the two cases.
+
+Cells that are only *strays* (see `floor`) are left out of that. What a route can gain at them is
+the *slack*, which a caller takes off the guess or allows for in when it stops.
 """
 
 import math
@@ -15,7 +18,6 @@ from cython.cimports.astar_planner.search.bits import prefetch
 from cython.cimports.astar_planner.search.frontier import Entry
 from cython.cimports.astar_planner.search.grid.table import (
     LARGEST_ENTRY,
-    MOST_STRAYS,
     Stray,
     row_of,
 )
@@ -121,7 +123,7 @@ class Heuristic:
             return 0
         strays = cython.cast(cython.pointer(Stray), cython.cast(cython.p_char, self.strays))
         count: cython.int = len(self.strays) // cython.sizeof(Stray)
-        by_way_of = cython.declare(cython.longlong[MOST_STRAYS])
+        by_way_of: cython.p_longlong = self.by_way_of
         target_x: cython.int = self.x
         target_y: cython.int = self.y
         index: cython.int
