@@ -26,6 +26,7 @@ from astar_planner.search.grid.terrain import Terrain, route_cost
 from astar_planner.search.polling import Poll
 
 # Below this, a weighted search redoes so many cells that the exact one is as fast on average.
+# With tables, that is so at any finite weight.
 _LEAST_USEFUL_WEIGHT = 2
 _SLIGHT_PREFERENCE = 0.05  # Of a loose table; it is worth less than a tree that serves again.
 
@@ -173,7 +174,8 @@ class Router:
         options, self._tree = query.guided.snapshot.options, None
         root, target = (query.goal, query.start) if from_goal else (query.start, query.goal)
         weight = _allowed_weight(options)
-        if _is_auto(query) and weight < _LEAST_USEFUL_WEIGHT:
+        least_useful = math.inf if heuristic.landmarks else _LEAST_USEFUL_WEIGHT
+        if _is_auto(query) and weight < least_useful:
             weight = 1
         search = self._search
         search.begin(query.terrain, heuristic, root, target, weight, options.jump, query.record)
