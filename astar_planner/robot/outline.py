@@ -35,6 +35,7 @@ from cython.cimports.libc.stdlib import free
 LONGEST_PIECE = 24
 """Cells. A move is tested piece by piece, so that each piece's box holds little else."""
 _LONGEST_PIECE = cython.declare(cython.double, LONGEST_PIECE)
+_SEAM = cython.declare(cython.double, 1e-9)  # Cells overlap by this, so no corner slips between.
 _SHARPEST_PIECE = cython.declare(cython.double, 0.8)  # Radians.
 
 
@@ -221,7 +222,7 @@ class Outline:
         for index in range(self.count):
             if self.vertices[index].convex:
                 stroke = stroke_of(pose, end, move, self.vertices[index].x, self.vertices[index].y)
-                if obstacles.stops(LETHAL_RIM, cython.address(stroke), 0):
+                if obstacles.stops(LETHAL_RIM, cython.address(stroke), _SEAM):
                     return False
         # Seen from the robot, it is the obstacles' corners that move.
         stroke = Stroke(0, 0, 0, 0, -move.turn, 0, move.length / move.turn if move.turn else 0.0)

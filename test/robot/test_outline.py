@@ -48,6 +48,13 @@ def test_poses_and_sweeps_agree_with_shapely(seed):
     assert any(verdicts) and not all(verdicts)
 
 
+def test_corners_that_run_exactly_between_cells_still_hit_a_wall():
+    costs = np.zeros((40, 80), np.uint8)
+    costs[:, 60] = LETHAL
+    outline = Outline([(8, 5), (-8, 5), (-8, -5), (8, -5)], 0)
+    assert not outline.sweeps_clear(Obstacles(costs, False, False, 200), (20, 20, 0), 35, 0)
+
+
 def test_a_body_may_slide_along_a_wall_but_not_into_a_post_of_its_own_width():
     costs = np.zeros((40, 80), np.uint8)
     costs[[14, 25]] = costs[15:25, 60] = LETHAL

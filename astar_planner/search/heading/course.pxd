@@ -34,3 +34,4 @@ cdef class Course:
     cdef double checked_effort(self, Pose* start, Curve* curve, Wish* wish) noexcept nogil
     cdef bint _centre_passes(self, Pose* pose, Move move) noexcept nogil
     cdef double _grazed_length(self, Pose* pose, Move move) noexcept nogil
+    cdef double _margin(self) noexcept nogil

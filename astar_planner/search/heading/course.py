@@ -99,14 +99,15 @@ class Course:
         return total * abs(step)
 
     def holds(self, pose):
-        margin = self.outline.margin
         return (
             self.weight_at(pose.x, pose.y) < INFINITY
-            and not (
-                margin > 0 and self.obstacles.touches(BARRED_RIM, box_round(pose.x, pose.y, margin))
-            )
+            and not self.obstacles.touches(BARRED_RIM, box_round(pose.x, pose.y, self._margin()))
             and self.outline.fits(self.obstacles, pose)
         )
+
+    def _margin(self):
+        """The centre's. With none at all, it could slip along the line between two barred cells."""
+        return max(self.outline.margin, 1e-11)
 
     def allows(self, pose, move):
         """Whether the centre and the body stay clear in a move from a pose that holds."""
@@ -120,7 +121,7 @@ class Course:
             for _ in range(cython.cast(cython.int, pieces)):
                 end = advanced(cython.address(here), piece)
                 stroke = stroke_of(cython.address(here), cython.address(end), piece, 0, 0)
-                if self.obstacles.stops(BARRED_RIM, cython.address(stroke), self.outline.margin):
+                if self.obstacles.stops(BARRED_RIM, cython.address(stroke), self._margin()):
                     return False
                 here = end
         return True

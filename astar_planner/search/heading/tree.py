@@ -109,9 +109,8 @@ class Tree:
             if move.length or move.turn:
                 driven = scaled(move, self.sense)
                 cost = self.course.cost(pose, move)
-                # The sampled cost is infinite if it strays from the exact way into a barred cell.
                 if cost == INFINITY:
-                    cost = abs(move.length) * self.course.weight_at(pose.x, pose.y)
+                    continue  # A sample has strayed from the exact way into a barred cell.
                 effort = node.effort + self.course.steering.effort(driven, cost, node.gear)
                 if driven.length < 0:
                     effort += self.surcharge * cost

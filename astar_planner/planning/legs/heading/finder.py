@@ -55,7 +55,7 @@ class Finder:
             return best
         tube = Blocks(self.course, self.route.cells)
         least = _offset_price(goals[0], asked)
-        ends = [(*goal, _offset_price(goal, asked) - least) for goal in goals]
+        ends = [(*goal, max(_offset_price(goal, asked) - least, 0)) for goal in goals]
         work = _TUBE_WORK + _TUBE_WORK_PER_CELL * len(self.route.cells)
         # Each move of a body that spans many cells takes more work.
         work *= math.ceil(self.course.outline.radius / 24) or 1

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import dropwhile
 
 import numpy as np
 
@@ -97,9 +96,8 @@ class _Leg:
 
     def _whole_plan(self, robot: Robot) -> Plan:
         failure: PlanningError | None = None
-        for terrain in dropwhile(
-            lambda each: each is not self.ends.terrain, self.snapshot.terrains()
-        ):
+        primary = self.ends.terrain is self.snapshot.terrain
+        for terrain in self.snapshot.terrains() if primary else [self.ends.terrain]:
             for course in courses(robot, terrain, self.start, self.targets):
                 self.course = course
                 try:
@@ -121,7 +119,7 @@ class _Leg:
             track = finder.approach(goals[0]) if partial else self._track(finder, goals)
             self.expanded += finder.expanded
             if track is not None:
-                return self._assemble(escape, track, partial)
+                return self._assemble(escape, track, [] if partial else goals)
             if finder.outcome is not Outcome.START_SHUT_IN:
                 break
         raise self._failure(finder, goals)
@@ -173,7 +171,8 @@ class _Leg:
         self.expanded += route.expanded
         return route
 
-    def _assemble(self, escape: Track | None, track: Track, partial: bool) -> Plan:
+    def _assemble(self, escape: Track | None, track: Track, goals: list[Place]) -> Plan:
+        """The plan along a track that ends on one of the goals; with none, a partial one."""
         if self.conditions.history:
             self.conditions.history.keep(self.asked, KeptTrack(track, self.geometry, self.goal.yaw))
         if escape is not None:
@@ -181,11 +180,13 @@ class _Leg:
         start, goal, resolution = self.ends.start, self.goal, self.geometry.resolution
         places, reversing = sampled(track)
         cost, length, crosses_unknown = measured(places, self.course.terrain)
-        x, y, _ = last_place(track)
+        reached = last_place(track)[:2]
+        x, y = min(
+            (each[:2] for each in goals), key=lambda at: math.dist(at, reached), default=reached
+        )
         end, last = self.geometry.to_world(x - 1, y - 1), cell_of(x, y)
-        offset = math.dist(end, self.asked)
-        if offset < 0.01 * resolution:
-            end, last, offset = self.asked, goal.cell, 0.0
+        if goals and (x, y) == self.targets[0][:2]:
+            end, last = self.asked, goal.cell
         poses = in_metres(places, self.geometry, (start.x, start.y), end, length)
         if start.yaw is not None:
             poses[0, 2] = start.yaw
@@ -207,11 +208,11 @@ class _Leg:
             length=length * resolution,
             expanded=self.expanded,
             bound=1.0 if cost <= least else cost / least if least else math.inf,
-            goal_offset=offset,
+            goal_offset=math.dist(end, self.asked),
             escaped=escape is not None,
             crosses_unknown=crosses_unknown,
             trace=self.disc_route.trace,
-            partial=partial,
+            partial=not goals,
             reverse_flags=reversing,
         )
 

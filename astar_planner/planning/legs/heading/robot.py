@@ -25,6 +25,7 @@ Track = NDArray[np.float64]
 ANY_YAW = math.nan
 AT_REST, FORWARD, BACKWARD = range(3)
 
+_HAIR = 1e-10
 _TOUCHING = -1e-7  # Cells. A body that only touches a cell does not overlap it.
 _ROUNDING = -1e-4
 _CLEARANCE = 1.0  # Cells that a path keeps from obstacles wherever that costs little.
@@ -61,7 +62,9 @@ def _robot(
 
 def place_of(point: Point, geometry: Geometry) -> Place:
     yaw = ANY_YAW if point.yaw is None else math.remainder(point.yaw - geometry.origin[2], math.tau)
-    return point.on_grid[0] + 1, point.on_grid[1] + 1, yaw
+    # A point on the line between two cells is put clearly inside its own.
+    x, y = (min(max(at, int(at) + _HAIR), int(at) + 1 - _HAIR) + 1 for at in point.on_grid)
+    return x, y, yaw
 
 
 def cell_of(x: float, y: float) -> Cell:
