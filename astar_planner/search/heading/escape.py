@@ -212,7 +212,9 @@ class Escape:
             source: Obstacles = obstacles if self.ground is None else self.ground
             row = cython.cast(cython.Py_ssize_t, end.y)
             cost = source.cells[row * source.width + cython.cast(cython.int, end.x)]
-            if not self.crosses_band or cost == 254 or (cost == 255 and source.unknown_barred):
+            if not self.crosses_band or (cost == 255 and source.unknown_barred):
+                return INFINITY
+            if source.touches(LETHAL_CELLS, box_round(end.x, end.y, 1e-4)):
                 return INFINITY
         if self.ground is not None:
             return 0 if outline.passes(self.ground, pose, step) else INFINITY

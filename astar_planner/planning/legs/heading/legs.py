@@ -191,7 +191,7 @@ class _Leg:
         if start.yaw is not None:
             poses[0, 2] = start.yaw
         yaw = poses[-1, 2]
-        if goal.yaw is not None and abs(math.remainder(yaw - goal.yaw, math.tau)) < 1e-5:
+        if goals and goal.yaw is not None and abs(math.remainder(yaw - goal.yaw, math.tau)) < 1e-5:
             poses[-1, 2] = goal.yaw
         self.conditions.gear_at[tuple(poses[-1].tolist())] = last_gear(track, self.gear)
 
