@@ -110,6 +110,8 @@ class MapCache:
                 self._install(kind, Cover(build_tables(search, snapshot, floor, count, poll)))
             if builds:
                 restart(search)
+                if not self.current.snapshot.serial:  # Any later map has its forerunner's memory.
+                    snapshot.terrain.grid.lay_out_spare(snapshot.costmap.costs)
             self._prepared_serial = snapshot.serial
 
     def _builds_for(self, snapshot: Snapshot) -> dict[int, tuple[Grid, int]]:

@@ -62,6 +62,10 @@ class PaddedGrid:
         cheaper = self.layout.compare(costs, window, stamps, stamp, unknown_level)
         return (self, []) if cheaper is None else (PaddedGrid(costs, self, stamps, stamp), cheaper)
 
+    def lay_out_spare(self, costs: Grid) -> None:
+        """Lay out this grid's `costs` again, so that the next update finds its memory ready."""
+        PaddedGrid(costs, self, self.layout.stamps, self.stamp)  # Nobody holds it.
+
     def _spare_layout(self, shape: tuple[int, ...]) -> Any:
         try:
             spare = self._spares.pop()

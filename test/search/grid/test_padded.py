@@ -80,3 +80,16 @@ def test_memory_is_used_again_but_not_while_a_view_of_it_lives():
         layouts.append(grid.layout)
     assert len(set(map(id, layouts))) == 2
     assert not view.any()
+
+
+def test_an_update_builds_on_the_spare_layout():
+    costs = np.zeros((50, 150), np.uint8)
+    grid = PaddedGrid(costs)
+    grid.lay_out_spare(costs)
+    [spare] = grid._spares
+    changed = costs.copy()
+    changed[20, 100] = 254
+    later, _ = grid.updated(changed, None, 253)
+    assert later.layout is spare
+    check(later, changed)
+    check(grid, costs)
