@@ -15,22 +15,22 @@ from cython.cimports.libc.string import memcpy
 def derive_block(planes, row, word):
     """Work out one block's bits and extremes, and which of its eight tiles are flat."""
     columns: cython.Py_ssize_t = min(BLOCK_COLS, planes.width - word * BLOCK_COLS)
-    # A copy of the block and the cells round it, in rows of 80. The border stands in for rows
-    # beyond it.
-    near = cython.declare(cython.uchar[800])
+    # The block's rows, and one on either side. The border stands in for rows beyond it.
+    near = cython.declare(cython.uchar[640])
+    uneven = cython.declare(cython.uchar[640])  # Not 0 where a cell differs from one beside it.
     x: cython.Py_ssize_t
     y: cython.Py_ssize_t
     for y in range(10):
         source: cython.Py_ssize_t = min(max(8 * row + y - 1, 0), planes.height - 1) * planes.width
-        memcpy(near + 80 * y, planes.cells + source + word * BLOCK_COLS - 1, 80)
+        cells: cython.p_uchar = planes.cells + source + word * BLOCK_COLS
+        for x in range(BLOCK_COLS):
+            near[64 * y + x] = cells[x]
+            uneven[64 * y + x] = (cells[x] ^ cells[x - 1]) | (cells[x] ^ cells[x + 1])
     # For each column, a bit for each of the block's rows.
     stops = cython.declare(cython.uchar[64])
     known = cython.declare(cython.uchar[64])
     unknown = cython.declare(cython.uchar[64])
     least = cython.declare(cython.uchar[64])
-    uneven = cython.declare(cython.uchar[800])  # Not 0 where a cell differs from one beside it.
-    for x in range(800 - 16):
-        uneven[x] = (near[x + 1] ^ near[x]) | (near[x + 1] ^ near[x + 2])
     # The grid's top and bottom rows, and any beyond them, always count as stops.
     inner: cython.uchar = (1 << min(planes.height - 1 - 8 * row, 8)) - 1 - (row == 0)
     for x in range(BLOCK_COLS):
@@ -39,10 +39,10 @@ def derive_block(planes, row, word):
         unseen: cython.uchar = 0
         lowest: cython.uchar = 255
         for y in range(8):
-            at: cython.Py_ssize_t = 80 * y + x
-            cost: cython.uchar = near[at + 81]
-            rough: cython.uchar = uneven[at] | uneven[at + 80] | uneven[at + 160]
-            rough |= (cost ^ near[at + 1]) | (cost ^ near[at + 161])
+            at: cython.Py_ssize_t = 64 * (y + 1) + x
+            cost: cython.uchar = near[at]
+            rough: cython.uchar = uneven[at - 64] | uneven[at] | uneven[at + 64]
+            rough |= (cost ^ near[at - 64]) | (cost ^ near[at + 64])
             bit: cython.uchar = 1 << y
             flat |= bit & -(rough == 0)
             passable |= bit & -(cost < 253)
