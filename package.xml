@@ -50,6 +50,7 @@
   <test_depend>launch_testing</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-scipy</test_depend>
+  <test_depend>python3-shapely</test_depend>
   <test_depend>rosidl_default_generators</test_depend>
 
   <export>

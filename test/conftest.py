@@ -31,3 +31,10 @@ def shared():
     if not folder:
         pytest.skip("set ASTAR_PLANNER_TEST_DATA to a folder holding maps/ and nav2-runs/")
     return ROOT / folder
+
+
+@pytest.fixture(scope="session")
+def rsplan():
+    """Another Reeds-Shepp solver. It has no rosdep key, and fails to import on NumPy 1.21."""
+    pytest.importorskip("numpy", minversion="1.22")
+    return pytest.importorskip("rsplan")

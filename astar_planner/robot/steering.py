@@ -41,7 +41,8 @@ def link_of(sheaf: cython.pointer(Sheaf), first: cython.double, last: cython.dou
     x = sheaf.goal.x - last * sheaf.goal.sin
     y = sheaf.goal.y + last * sheaf.goal.cos - first
     link = cython.declare(Link)
-    link.first, link.last = first, last
+    link.first, link.last, link.count = first, last, 0
+    link.middle[0] = link.middle[1] = link.middle[2] = Move(0, 0)
     link.distance = sqrt(x * x + y * y)
     link.bearing = atan2(y, x) if link.distance > _NO_LENGTH else 0.0
     return link

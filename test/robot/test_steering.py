@@ -2,7 +2,6 @@ import math
 
 import numpy as np
 import pytest
-import rsplan
 from outlines import wrapped
 
 from astar_planner.robot.steering import Steering
@@ -41,7 +40,7 @@ def test_every_curve_reaches_its_goal_within_the_robots_limits(radius, reverses)
             assert reverses or all(length >= 0 for length, _ in curve)
 
 
-def test_the_shortest_curve_is_as_short_as_another_reeds_shepp_solvers():
+def test_the_shortest_curve_is_as_short_as_another_reeds_shepp_solvers(rsplan):
     steering = Steering(20, 10, True, 2)
     for start, goal in pairs(300):
         expected = rsplan.path(start, goal, 20, 0, 1000, length_tolerance=0).total_length

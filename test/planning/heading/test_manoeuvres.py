@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 import pytest
-import rsplan
 from outlines import BOX, CAR, driven, faults, floor, gear_changes, inflated, planner_on, wrapped
 
 from astar_planner import GoalOccupied, NoValidPath, Planner
@@ -132,7 +131,7 @@ def test_a_car_shuffles_into_a_tight_parking_space():
     assert gear_changes(driven(planner_on(costs, **CAR), (2, 2.5, 0), (5, 1.35, 0))) >= 2
 
 
-def test_in_open_space_a_car_drives_nearly_the_shortest_reeds_shepp_curve():
+def test_in_open_space_a_car_drives_nearly_the_shortest_reeds_shepp_curve(rsplan):
     planner = planner_on(floor(16, 16), **CAR, reverse_penalty=1)
     for start, goal in np.random.default_rng(2).uniform((5, 5, -PI), (11, 11, PI), (30, 2, 3)):
         shortest = rsplan.path(tuple(start), tuple(goal), 1, 0, 10, length_tolerance=0).total_length
