@@ -19,7 +19,8 @@ DIRECTIVES = {
     "cdivision": True,
     "initializedcheck": False,
 }
-C_FLAGS = ["-O3", "-g0"]
+# Cython writes helpers that a module may never call, and colcon would show each warning.
+C_FLAGS = ["-O3", "-g0", "-Wno-unused-function"]
 if os.environ.get("ASTAR_PLANNER_SANITIZE"):  # For `make sanitize`.
     DIRECTIVES |= {"boundscheck": True, "initializedcheck": True}
     C_FLAGS = ["-O1", "-g1", "-fsanitize=address"]
