@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>astar_planner</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>A fast, optimal, costmap-aware A* global planner for ROS 2 and Nav2</description>
   <maintainer email="maintainers@users.noreply.astarplanner.example">Astarplanner maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -8,7 +8,7 @@ def save_chart(path, results):
     """`results` maps each map's name to each planner's Timings."""
     planners = list(next(iter(results.values())))
     colours = ["#8d8d8d", "#ababab", "#c9c9c9", "#a8cbe8", "#5a9bd0", "#14508a"]
-    figure = Figure(figsize=(9, 4), layout="constrained")
+    figure = Figure(figsize=(max(9, 1.5 * len(results)), 4), layout="constrained")
     axes = figure.subplots()
     places = np.arange(len(results))
     for index, (planner, colour) in enumerate(zip(planners, colours, strict=True)):
